@@ -1,0 +1,18 @@
+"""Settings shared by the tests and by the examples in docstrings and docs."""
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+import embedlab as el
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _examples(request, doctest_namespace):
+    """Give examples the usual imports, and a scratch folder for the files they write."""
+    if isinstance(request.node, pytest.DoctestItem):
+        doctest_namespace.update(el=el, np=np)
+        request.getfixturevalue("monkeypatch").chdir(request.getfixturevalue("tmp_path"))

@@ -1,0 +1,1 @@
+"""Searches and solvers that bracket a quantity."""

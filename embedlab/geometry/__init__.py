@@ -1,0 +1,1 @@
+"""Finite fields, and the planes and spheres over them."""

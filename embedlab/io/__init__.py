@@ -1,0 +1,1 @@
+"""Matrices, points and certificates in files."""

@@ -1,0 +1,1 @@
+"""The sample complexity of large-margin learning."""
