@@ -1,0 +1,113 @@
+"""Validation of scalar arguments and of indices."""
+
+from __future__ import annotations
+
+import numbers
+import reprlib
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import InputError
+
+Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
+Number: TypeAlias = int | float | Fraction
+
+
+def whole_number(name: str, value: object, minimum: int | None = 0) -> int:
+    """`value` as a Python integer of at least `minimum`."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise InputError(f"{name} must be a whole number, not {reprlib.repr(value)}")
+    if minimum is not None and int(value) < minimum:
+        raise InputError(f"{name} must be at least {minimum}, not {value}")
+    return int(value)
+
+
+def fraction(name: str, value: Any) -> Fraction:
+    """The exact value of a finite real number; of a float, its binary value."""
+    if isinstance(value, numbers.Rational):
+        return Fraction(int(value.numerator), int(value.denominator))
+    try:
+        if isinstance(value, float | np.floating | Decimal):
+            return Fraction(*value.as_integer_ratio())
+        if isinstance(value, numbers.Real):
+            return Fraction(float(value))
+    except (ValueError, OverflowError):
+        pass
+    raise InputError(f"{name} must be a finite real number, not {reprlib.repr(value)}")
+
+
+def positive_number(name: str, value: object) -> Fraction:
+    """The exact value of a finite number above zero."""
+    exact = fraction(name, value)
+    if exact <= 0 or isinstance(value, bool):
+        raise InputError(f"{name} must be a positive number, not {value}")
+    return exact
+
+
+def probability(name: str, value: object) -> float:
+    """`value` as a float from 0 to 1."""
+    exact = fraction(name, value)
+    if not 0 <= exact <= 1:
+        raise InputError(f"{name} must be between 0 and 1, not {value}")
+    return float(exact)
+
+
+def generator(rng: Seed) -> np.random.Generator:
+    """The generator that an `rng` argument stands for, as in SciPy."""
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError):
+        raise InputError(
+            "rng must be None, a seed of 0 or more, or a numpy.random.Generator, "
+            f"not {reprlib.repr(rng)}"
+        ) from None
+
+
+def job_count(n_jobs: object) -> int:
+    """The number of workers that `n_jobs` asks for: -1 means one for each core."""
+    jobs = whole_number("n_jobs", n_jobs, minimum=None)
+    if jobs == 0:
+        raise InputError("n_jobs cannot be 0: use 1, a larger number, or -1 for every core")
+    if jobs > 0:
+        return jobs
+    import joblib
+
+    return max(1, int(joblib.cpu_count()) + 1 + jobs)
+
+
+class _OutOfRange(InputError, IndexError):
+    """Callers may expect either of the two for an index that is out of range."""
+
+
+def index(name: str, value: object, size: int) -> int:
+    """A position among `size` things. Negative ones count from the end."""
+    position = whole_number(f"the {name} index", value, minimum=None)
+    if not -size <= position < size:
+        raise _OutOfRange(f"{name} {position} is out of range: there are {size}, counted from 0")
+    return position % size
+
+
+def indices(name: str, chosen: Any, size: int) -> NDArray[np.intp]:
+    """The positions that a list, slice or Boolean mask chooses; None chooses all."""
+    if chosen is None or isinstance(chosen, slice):
+        return np.arange(size)[chosen or slice(None)]
+    if isinstance(chosen, set | frozenset):
+        chosen = sorted(chosen)
+    try:
+        array = chosen if isinstance(chosen, np.ndarray) else np.array(list(chosen))
+    except (TypeError, ValueError):
+        array = np.array(None)
+    if array.dtype == bool and array.shape == (size,):
+        return np.flatnonzero(array)
+    if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
+        raise InputError(
+            f"{name}s must be a list of indices (not labels), a slice or a mask of length {size}, "
+            f"not {reprlib.repr(chosen)}"
+        )
+    for extreme in (array.min(), array.max()) if array.size else ():
+        index(name, extreme, size)
+    return array.astype(np.intp) % max(size, 1)

@@ -1,0 +1,184 @@
+"""Time limits, Ctrl-C and progress, handled once for every search."""
+
+from __future__ import annotations
+
+import math
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from types import TracebackType
+from typing import Any, Literal, NoReturn
+
+from .arguments import fraction
+from .errors import InputError, Undecided
+
+_QUIET_SECONDS = 2.0
+
+
+class _Clock:
+    """A monotonic clock that stands still while kernels are compiled or loaded."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._pauses = 0
+        self._paused_at = 0.0
+        self._skipped = 0.0
+
+    def __call__(self) -> float:
+        with self._lock:
+            return (self._paused_at if self._pauses else time.monotonic()) - self._skipped
+
+    def pause(self) -> None:
+        with self._lock:
+            self._pauses += 1
+            if self._pauses == 1:
+                self._paused_at = time.monotonic()
+
+    def resume(self) -> None:
+        with self._lock:
+            self._pauses -= 1
+            if self._pauses == 0:
+                self._skipped += time.monotonic() - self._paused_at
+
+
+clock = _Clock()
+_current: ContextVar[Budget | None] = ContextVar("budget", default=None)
+
+
+@contextmanager
+def uncharged() -> Iterator[None]:
+    """Keep one-off compilation out of every time limit."""
+    clock.pause()
+    try:
+        yield
+    finally:
+        clock.resume()
+
+
+def _someone_is_watching() -> bool:
+    return type(sys.stderr).__module__.startswith("ipykernel") or bool(
+        sys.stderr and sys.stderr.isatty()
+    )
+
+
+class OutOfTime(Exception):
+    """Unwinds a search to its `Budget`, which absorbs it."""
+
+
+class Budget:
+    """The time that a search may take. It absorbs running out of it, and Ctrl-C::
+
+        with Budget(time_limit, progress, "VC dimension") as budget:
+            while lower < upper:
+                budget.check()
+                budget.show(f"{lower} to {upper}")
+                ...
+        status = budget.status or "exact"
+
+    A budget opened inside another ends no later than the outer one, shows its progress on the
+    outer one's line, and passes Ctrl-C on: the outer one's next `check` stops too. Threads do not
+    inherit the outer budget, so hand it to them.
+
+    `progress=None` shows progress after two seconds, if standard error is a terminal or notebook.
+    """
+
+    def __init__(
+        self, time_limit: float | None = None, progress: bool | None = None, label: str = ""
+    ) -> None:
+        seconds = math.inf
+        if time_limit is not None and time_limit != math.inf:
+            seconds = float(fraction("time_limit", time_limit))
+            if seconds < 0:
+                raise InputError(f"time_limit is in seconds and cannot be negative: {time_limit}")
+        parent = _current.get()
+        self.status: Literal["time_limit", "interrupted"] | None = None
+        self._root: Budget = self if parent is None else parent._root
+        self._started = clock()
+        self._deadline: float = self._started + seconds
+        self._progress: bool = _someone_is_watching() if progress is None else progress
+        if parent is not None:
+            self._deadline = min(self._deadline, parent._deadline)
+            self._progress = parent._progress
+        self._label = label
+        self._text = ""
+        self._interrupted = False
+        self._bar: Any = None
+        self._drawn_at = -math.inf
+
+    def __enter__(self) -> Budget:
+        self._token = _current.set(self)
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None
+    ) -> bool:
+        _current.reset(self._token)
+        if self._bar is not None:
+            self._bar.close()
+        if kind is KeyboardInterrupt:
+            self._root._interrupted = True
+        if self._root._interrupted:
+            self.status = "interrupted"
+        elif kind is OutOfTime:
+            self.status = "time_limit"
+        return kind in (KeyboardInterrupt, OutOfTime)
+
+    @property
+    def elapsed(self) -> float:
+        return clock() - self._started
+
+    @property
+    def remaining(self) -> float:
+        """The seconds left: infinite without a limit, and zero after Ctrl-C."""
+        return 0.0 if self._root._interrupted else max(0.0, self._deadline - clock())
+
+    def check(self) -> None:
+        """Leave the `with` block if time is up. Call it at least every 50 ms or so."""
+        if self.remaining <= 0:
+            raise OutOfTime
+        self.show(self._text)
+
+    def show(self, text: str) -> None:
+        """Put the current bracket on the progress line."""
+        self._text = text
+        root = self._root
+        if not self._progress or root.elapsed < max(_QUIET_SECONDS, root._drawn_at + 0.2):
+            return
+        root._drawn_at = root.elapsed
+        limit = root._deadline - root._started
+        of = "" if math.isinf(limit) else f" of {limit:.0f}"
+        line = f"{self._label}{': ' if text else ''}{text} [{root.elapsed:.0f}{of} s]"
+        if root._bar is None:
+            from tqdm import tqdm
+
+            root._bar = tqdm(desc=line, bar_format="{desc}", leave=False, file=sys.stderr)
+        root._bar.set_description_str(line)
+
+    def give_up(self, question: str) -> NoReturn:
+        """End a stopped search that has no bracket to return, after its `with` block.
+
+        `question` reads like "whether there is a 3x3 rectangle". After Ctrl-C the interrupt is
+        raised again.
+        """
+        if self.status == "interrupted":
+            raise KeyboardInterrupt
+        raise Undecided(f"time ran out before it was known {question}: raise the time limit")
+
+
+def checkpoint() -> None:
+    """Honour the innermost open budget, if there is one. For loops that serve many callers."""
+    if (budget := _current.get()) is not None:
+        budget.check()
+
+
+@contextmanager
+def unlimited() -> Iterator[None]:
+    """Set every open budget aside, to finish the answer of a search that has run out of time."""
+    token = _current.set(None)
+    try:
+        yield
+    finally:
+        _current.reset(token)

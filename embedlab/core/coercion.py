@@ -1,0 +1,168 @@
+"""From the arrays that users have to stored entries, refusing whatever is not Boolean."""
+
+from __future__ import annotations
+
+import numbers
+import re
+import reprlib
+import sys
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import storage
+from .errors import InputError
+from .limits import MAX_DENSE_ENTRIES, require_at_most, require_class_size, row_blocks
+
+Labels: TypeAlias = tuple[Hashable, ...]
+_Locate: TypeAlias = Callable[[int], tuple[int, int]]
+
+_REMEDY = 'pass binarize="nonzero" or binarize="positive" to say which values count as 1'
+
+
+def is_sparse(matrix: object) -> bool:
+    """Whether this is a SciPy sparse matrix, without paying for an import of SciPy."""
+    return "scipy.sparse" in sys.modules and bool(sys.modules["scipy.sparse"].issparse(matrix))
+
+
+def natural_order(labels: Iterable[Hashable]) -> list[Hashable]:
+    """Sort labels as people do: numbers by value, and "p2" before "p10"."""
+
+    def key(label: Hashable) -> tuple[Any, ...]:
+        if isinstance(label, numbers.Real):
+            return 0, label
+        if isinstance(label, tuple):
+            return 2, tuple(map(key, label))
+        parts = re.split(r"([0-9]+)", str(label))
+        # Digits compare by length and then as text, since int() refuses very long runs.
+        digits = [(len(run.lstrip("0")), run.lstrip("0")) for run in parts[1::2]]
+        return 1, tuple(zip(parts[::2], [*digits, (-1, "")], strict=True)), repr(label)
+
+    return sorted(labels, key=key)
+
+
+def to_labels(name: str, labels: Iterable[Hashable] | None, count: int) -> Labels | None:
+    """Labels as a tuple of plain Python values, or None if they are only the indices."""
+    if labels is None:
+        return None
+    if not isinstance(labels, Iterable):
+        raise InputError(f"{name} must be a list, not {reprlib.repr(labels)}")
+    plain = tuple(map(_plain_label, labels))
+    if len(plain) != count:
+        raise InputError(f"{name} has {len(plain)} entries, but the matrix needs {count}")
+    return None if all(type(x) is int and x == i for i, x in enumerate(plain)) else plain
+
+
+def _plain_label(label: Any) -> Hashable:
+    if type(label) is int or type(label) is str:
+        return label
+    if isinstance(label, np.generic | np.ndarray):
+        label = label.tolist()
+    return tuple(map(_plain_label, label)) if isinstance(label, list | tuple) else label
+
+
+def to_store(matrix: Any, binarize: str | None) -> storage.Store:
+    """The entries of nested lists or a NumPy, SciPy, pandas or SymPy matrix."""
+    if binarize not in (None, "nonzero", "positive"):
+        raise InputError(f'binarize must be "nonzero" or "positive", not {reprlib.repr(binarize)}')
+    if is_sparse(matrix):
+        return _from_sparse(matrix, binarize)
+    array = _as_array(matrix)
+    rows, columns = array.shape
+    require_class_size(rows, columns, rows * columns)
+    reader = _Reader(binarize)
+
+    def read(start: int, stop: int) -> storage.Bools:
+        return reader.ones(array[start:stop], lambda k: divmod(start * columns + k, columns))
+
+    return storage.from_blocks((rows, columns), (read(*b) for b in row_blocks(rows, columns)))
+
+
+def _as_array(matrix: Any) -> NDArray[Any]:
+    parts = matrix if isinstance(matrix, list | tuple) else [matrix]
+    if any(isinstance(part, np.ma.MaskedArray) for part in parts):
+        raise InputError("masked arrays are refused, as every entry is 0 or 1: use .filled(0)")
+    if isinstance(matrix, str) or hasattr(matrix, "__fspath__"):
+        raise InputError("expected a matrix, not text: to load a file, use embedlab.read(path)")
+    if hasattr(matrix, "adjacency"):
+        raise InputError("expected a matrix, not a graph: use ConceptClass.from_networkx(graph)")
+    try:
+        array = np.asarray(matrix)
+    except (ValueError, TypeError):
+        raise InputError(
+            "the rows have different lengths: for lists of points, use ConceptClass.from_sets"
+        ) from None
+    if array.shape == (0,):
+        return array.reshape(0, 0)
+    if array.ndim != 2:
+        raise InputError(
+            f"expected a matrix with rows and columns, not {reprlib.repr(matrix)}: "
+            "write one row as [[...]], and pass sets to ConceptClass.from_sets"
+        )
+    return array
+
+
+def _from_sparse(matrix: Any, binarize: str | None) -> storage.Store:
+    if matrix.ndim != 2:
+        raise InputError(f"expected a matrix with rows and columns, not shape {matrix.shape}")
+    rows, columns = map(int, matrix.shape)
+    require_class_size(rows, columns)
+    if matrix.format == "coo" and matrix.dtype.kind in "iu":
+        matrix = matrix.astype(np.int64)  # SciPy adds up repeated entries, which must not wrap.
+    csr = matrix.tocsr(copy=True)
+    csr.sum_duplicates()
+    if binarize is None and csr.nnz < rows * columns and (csr.data == -1).any():
+        k = int(np.argmax(csr.data == -1))
+        row = int(np.searchsorted(csr.indptr, k, side="right")) - 1
+        raise InputError(f"row {row}, column {csr.indices[k]} holds -1 beside zeros: {_REMEDY}")
+    csr.data = _Reader(binarize).ones(
+        csr.data, lambda k: (int(np.searchsorted(csr.indptr, k, side="right")) - 1, csr.indices[k])
+    )
+    csr.eliminate_zeros()
+    return storage.from_scipy(csr)
+
+
+def require_dense_size(shape: tuple[int, int]) -> None:
+    what = f"the number of entries of a dense {shape[0]:,} x {shape[1]:,} array"
+    require_at_most(what, shape[0] * shape[1], MAX_DENSE_ENTRIES, "use to_scipy()")
+
+
+class _Reader:
+    """Reads the blocks of one matrix, and remembers whether it writes "no" as 0 or as -1."""
+
+    def __init__(self, binarize: str | None) -> None:
+        self._binarize = binarize
+        self._first: dict[int, tuple[int, int]] = {}
+
+    def ones(self, values: NDArray[Any], locate: _Locate) -> storage.Bools:
+        if values.dtype == bool:
+            return values
+
+        def refuse(wrong: NDArray[Any], why: str) -> None:
+            if wrong.any():
+                k = int(np.argmax(wrong))
+                row, column = locate(k)
+                value = reprlib.repr(values.item(k))
+                raise InputError(f"row {row}, column {column} holds {value}, {why}")
+
+        if values.dtype.kind not in "iuf":
+            real = np.frompyfunc(_is_real, 1, 1)(values.astype(object)).astype(bool)
+            refuse(~real, "which is not a real number: entries are 0/1, +-1 or True/False")
+        refuse(values != values, f"a missing value: fill it in; for other numbers, {_REMEDY}")
+        if self._binarize is not None:
+            return np.asarray(values > 0 if self._binarize == "positive" else values != 0, bool)
+        ones, zeros, negatives = (np.asarray(values == x, dtype=bool) for x in (1, 0, -1))
+        refuse(~(ones | zeros | negatives), f"which is not 0, 1 or -1: {_REMEDY}")
+        for value, where in ((0, zeros), (-1, negatives)):
+            if where.any():
+                self._first.setdefault(value, locate(int(np.argmax(where))))
+        if len(self._first) == 2:
+            cells = (f"row {i}, column {j} holds {x}" for x, (i, j) in self._first.items())
+            raise InputError(f"the matrix is neither 0/1 nor +-1 ({'; '.join(cells)}): {_REMEDY}")
+        return ones
+
+
+def _is_real(value: object) -> bool:
+    return isinstance(value, numbers.Real | np.bool_)

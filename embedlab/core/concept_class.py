@@ -1,0 +1,299 @@
+"""A Boolean matrix whose rows are concepts and whose columns are points."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import arguments, coercion, display, storage
+from .arguments import Seed
+from .coercion import Labels
+from .errors import InputError
+from .limits import row_blocks
+
+# Anything that ConceptClass(...) accepts.
+ClassLike: TypeAlias = Any
+Automorphism: TypeAlias = tuple[storage.Indices, storage.Indices]
+
+
+class Origin(Protocol):
+    """The construction that a class came from."""
+
+    @property
+    def name(self) -> str: ...
+
+    def symmetries(self) -> list[Automorphism]:
+        """Pairs (r, c) of permutations with C[r[i], c[j]] == C[i, j] in the unedited class."""
+        ...
+
+
+class ConceptClass:
+    """An immutable Boolean matrix: rows are concepts and columns are points.
+
+    Parameters
+    ----------
+    matrix : array_like
+        0/1, +-1 or Boolean entries, as nested lists or a NumPy, SciPy sparse, pandas or SymPy
+        matrix. It is copied, and stored as bitsets or sparse, whichever is smaller.
+    row_labels, column_labels : iterable, optional
+        Names for display and files. A data frame brings its own. Two classes are equal when
+        their entries are, whatever their labels.
+    binarize : {"nonzero", "positive"}, optional
+        Which values count as 1, in a matrix that holds other numbers.
+
+    Examples
+    --------
+    >>> C = el.ConceptClass([[1, 0, 1], [0, 1, 1]], row_labels=["odd", "large"])
+    >>> C.shape, C.ones, C[0, 1]
+    ((2, 3), 4, False)
+    >>> (~C).T.to_numpy().astype(int).tolist()
+    [[0, 1], [1, 0], [0, 0]]
+    """
+
+    __array_ufunc__ = None  # so that `array == C` does not broadcast
+
+    def __init__(
+        self,
+        matrix: ClassLike,
+        row_labels: Iterable[Hashable] | None = None,
+        column_labels: Iterable[Hashable] | None = None,
+        binarize: str | None = None,
+    ) -> None:
+        self._origin: Origin | None = None
+        self._edited: bool = False
+        own: tuple[Any, Any] = (None, None)
+        if isinstance(matrix, ConceptClass):
+            self._origin, self._edited = matrix._origin, matrix._edited
+            store, own = matrix._store, (matrix._row_labels, matrix._column_labels)
+        elif isinstance(matrix, storage.Store):
+            store = matrix.compact()
+        else:
+            store = coercion.to_store(matrix, binarize).compact()
+            if hasattr(matrix, "index") and hasattr(matrix, "columns"):
+                own = (matrix.index, matrix.columns)
+        self._store: storage.Store = store
+        self._row_labels: Labels | None = coercion.to_labels(
+            "row_labels", own[0] if row_labels is None else row_labels, store.shape[0]
+        )
+        self._column_labels: Labels | None = coercion.to_labels(
+            "column_labels", own[1] if column_labels is None else column_labels, store.shape[1]
+        )
+
+    @classmethod
+    def _assemble(
+        cls,
+        store: storage.Store,
+        row_labels: Labels | None,
+        column_labels: Labels | None,
+        origin: Origin | None = None,
+        edited: bool = False,
+    ) -> ConceptClass:
+        """A class from parts that need no validation."""
+        made = cls(store)
+        made._row_labels, made._column_labels = row_labels, column_labels
+        made._origin, made._edited = origin, edited
+        return made
+
+    @classmethod
+    def from_sets(cls, sets: Iterable[Iterable[Hashable]]) -> ConceptClass:
+        """One row for each set. The columns are the points that occur, in natural order.
+
+        The keys of a dictionary of sets become the row labels.
+
+        >>> el.ConceptClass.from_sets([{"p10", "p2"}, {"p1"}]).column_labels
+        ('p1', 'p2', 'p10')
+        """
+        names = list(sets) if isinstance(sets, dict) else None
+        try:
+            members = [set(each) for each in (sets.values() if isinstance(sets, dict) else sets)]
+        except TypeError:
+            raise InputError(
+                f"expected sets of points, such as [{{0, 1}}, {{2}}], not {reprlib.repr(sets)}"
+            ) from None
+        points = coercion.natural_order(set().union(*members))
+        position = {point: j for j, point in enumerate(points)}
+        rows = np.repeat(np.arange(len(members)), np.array(list(map(len, members)), dtype=int))
+        columns = [position[point] for each in members for point in each]
+        return cls(storage.from_pairs((len(members), len(points)), rows, columns), names, points)
+
+    @classmethod
+    def from_networkx(cls, graph: Any, closed: bool = False) -> ConceptClass:
+        """The neighbourhoods of a graph, with the nodes in natural order and weights ignored.
+
+        A directed graph gives its out-neighbourhoods. With `closed`, each node is in its own.
+
+        >>> import networkx as nx
+        >>> el.ConceptClass.from_networkx(nx.karate_club_graph()).ones
+        156
+        """
+        if not hasattr(graph, "adjacency"):
+            raise InputError(f"expected a networkx graph, not {reprlib.repr(graph)}")
+        nodes = coercion.natural_order(graph)
+        position = {node: i for i, node in enumerate(nodes)}
+        pairs = [(position[u], position[v]) for u, near in graph.adjacency() for v in near]
+        pairs += [(i, i) for i in range(len(nodes)) if closed]
+        rows, columns = np.array(pairs, dtype=np.int64).reshape(-1, 2).T
+        return cls(storage.from_pairs((len(nodes), len(nodes)), rows, columns), nodes, nodes)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of rows (concepts) and of columns (points)."""
+        return self._store.shape
+
+    @property
+    def ones(self) -> int:
+        """The number of entries that are 1."""
+        return int(self._store.row_counts().sum())
+
+    @property
+    def row_labels(self) -> Labels:
+        """The names of the rows; their indices if they were given none."""
+        return self._row_labels or self._indices[0]
+
+    @property
+    def column_labels(self) -> Labels:
+        """The names of the columns; their indices if they were given none."""
+        return self._column_labels or self._indices[1]
+
+    @cached_property
+    def _indices(self) -> tuple[Labels, Labels]:
+        return tuple(range(self.shape[0])), tuple(range(self.shape[1]))
+
+    @property
+    def T(self) -> ConceptClass:
+        """The dual class, with concepts and points exchanged."""
+        return self._assemble(self._store.transposed(), self._column_labels, self._row_labels)
+
+    def __getitem__(self, cell: tuple[int, int]) -> bool:
+        if not isinstance(cell, tuple) or len(cell) != 2 or slice in map(type, cell):
+            raise InputError("C[row, column] reads one entry: for more, use C.select or C.to_numpy")
+        row = arguments.index("row", cell[0], self.shape[0])
+        return self._store.entry(row, arguments.index("column", cell[1], self.shape[1]))
+
+    def __invert__(self) -> ConceptClass:
+        blocks = (~self._store.dense(start, stop) for start, stop in row_blocks(*self.shape))
+        store = storage.from_blocks(self.shape, blocks)
+        return self._assemble(store, self._row_labels, self._column_labels)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, ConceptClass):
+            return NotImplemented
+        mine, theirs = self._store, other._store
+        if (mine.shape, mine.is_sparse) != (theirs.shape, theirs.is_sparse):
+            return False
+        if mine.is_sparse:
+            return all(map(np.array_equal, mine.csr(), theirs.csr()))
+        return np.array_equal(mine.bits(), theirs.bits())
+
+    def __hash__(self) -> int:
+        return hash((self.shape, self._store.row_counts().tobytes()))
+
+    def select(self, rows: Any = None, columns: Any = None) -> ConceptClass:
+        """The submatrix on lists of indices, slices or masks. Indices may repeat.
+
+        >>> el.ConceptClass([[1, 0, 1], [0, 1, 1]]).select([1], [2, 0]).to_numpy()
+        array([[ True, False]])
+        """
+        rows = arguments.indices("row", rows, self.shape[0])
+        columns = arguments.indices("column", columns, self.shape[1])
+        row_labels, column_labels = (
+            labels and tuple(labels[k] for k in chosen.tolist())
+            for labels, chosen in ((self._row_labels, rows), (self._column_labels, columns))
+        )
+        return self._assemble(self._store.select(rows, columns), row_labels, column_labels)
+
+    def thin(self, fraction: float, *, rng: Seed = None) -> ConceptClass:
+        """Turn each one into a zero with probability `fraction`.
+
+        >>> el.projective_plane(3).thin(0.5, rng=0).ones < 52
+        True
+        """
+        chance = arguments.probability("the fraction to thin", fraction)
+        ones = self._store.positions()
+        return self._keeping(ones[arguments.generator(rng).random(len(ones)) >= chance])
+
+    def without(self, cells: Iterable[tuple[int, int]]) -> ConceptClass:
+        """Set the given (row, column) entries to zero.
+
+        >>> el.ConceptClass([[1, 1], [1, 1]]).without([(0, 1)]).ones
+        3
+        """
+        m, n = self.shape
+        try:
+            pairs = [(row, column) for row, column in cells]
+        except (TypeError, ValueError):
+            raise InputError(
+                f"expected a list of pairs, such as [(0, 1)], not {reprlib.repr(cells)}"
+            ) from None
+        gone = [
+            arguments.index("row", i, m) * n + arguments.index("column", j, n) for i, j in pairs
+        ]
+        ones = self._store.positions()
+        return self._keeping(ones[~np.isin(ones, gone)])
+
+    def _keeping(self, ones: NDArray[np.int64]) -> ConceptClass:
+        store = storage.from_positions(self.shape, ones)
+        edited = self._edited or len(ones) != self.ones
+        return self._assemble(store, self._row_labels, self._column_labels, self._origin, edited)
+
+    def _symmetries(self) -> list[Automorphism]:
+        """Generators of a group of automorphisms: none, unless this is a whole construction."""
+        return [] if self._origin is None or self._edited else self._origin.symmetries()
+
+    def to_numpy(self) -> storage.Bools:
+        """The entries as a new Boolean array."""
+        coercion.require_dense_size(self.shape)
+        return self._store.dense()
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(self.to_numpy(), dtype=dtype)
+
+    def to_scipy(self) -> Any:
+        """The entries as a Boolean `scipy.sparse.csr_array`."""
+        return self._store.to_scipy()
+
+    def to_networkx(self) -> Any:
+        """The bipartite graph: row i is node i, and column j of m rows is node m + j.
+
+        Each node has the attributes `bipartite` (0 for rows) and `label`.
+        """
+        import networkx as nx
+
+        m, n = self.shape
+        graph = nx.Graph()
+        for side, labels in enumerate((self.row_labels, self.column_labels)):
+            graph.add_nodes_from(
+                (side * m + k, {"bipartite": side, "label": x}) for k, x in enumerate(labels)
+            )
+        rows, columns = np.divmod(self._store.positions(), max(n, 1))
+        graph.add_edges_from(zip(rows.tolist(), (m + columns).tolist(), strict=True))
+        return graph
+
+    def _summary(self) -> str:
+        size = f"{self.shape[0]:,} x {self.shape[1]:,}, {display.counted(self.ones, 'one')}"
+        if self._origin is None:
+            return size
+        return f"{self._origin.name}{' thinned' if self._edited else ''}, {size}"
+
+    def __repr__(self) -> str:
+        return f"<ConceptClass {self._summary()}>"
+
+    def _repr_html_(self) -> str:
+        corner = self.select(slice(16), slice(24))
+        more_rows, more_columns = (["…"] * (corner.shape[k] < self.shape[k]) for k in (0, 1))
+        rows = [
+            [label, *("1" if entry else "·" for entry in row), *more_columns]
+            for label, row in zip(corner.row_labels, corner.to_numpy(), strict=True)
+        ]
+        header = ["", *corner.column_labels, *more_columns]
+        title = f"ConceptClass {self._summary()}"
+        return display.html_table(title, [*rows, more_rows], header=header)
+
+
+def as_class(matrix: ClassLike) -> ConceptClass:
+    return matrix if isinstance(matrix, ConceptClass) else ConceptClass(matrix)

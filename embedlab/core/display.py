@@ -1,0 +1,89 @@
+"""Text and HTML for results. Whatever passes through here stays text."""
+
+from __future__ import annotations
+
+import decimal
+import html
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import TypeAlias
+
+Rows: TypeAlias = Iterable[Sequence[object]]
+
+
+def plain(value: object) -> str:
+    """`value` on one line, with terminal escapes and other control characters spelt out."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(value))
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """Such as "1 row" or "1,000 rows"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(values: Sequence[object], most: int = 12) -> str:
+    """The first few values, with commas between them."""
+    rest = [f"... ({len(values):,} in all)"] if len(values) > most else []
+    return ", ".join([*map(plain, values[:most]), *rest])
+
+
+def rounded(value: int | Fraction, *, up: bool, digits: int = 6) -> str:
+    """A decimal that is at least the value (`up`) or at most the value. Integers stay exact."""
+    if value.denominator == 1 and abs(value) < 10**30:
+        return str(value)
+    context = decimal.Context(digits, decimal.ROUND_CEILING if up else decimal.ROUND_FLOOR)
+    return f"{context.divide(value.numerator, value.denominator).normalize(context):g}"
+
+
+def bracket(lower: int | Fraction, upper: int | Fraction) -> str:
+    """Such as "4" or "0.273 to 0.274", rounded outwards."""
+    low, high = rounded(lower, up=False), rounded(upper, up=True)
+    return low if low == high else f"{low} to {high}"
+
+
+def text_table(title: str, rows: Rows, *, header: Sequence[object] | None = None) -> str:
+    """A title above indented, aligned columns."""
+    lines = [[plain(cell) for cell in row] for row in ([header, *rows] if header else rows)]
+    widths: dict[int, int] = {}
+    for line in lines:
+        for k, cell in enumerate(line[:-1]):
+            widths[k] = max(widths.get(k, 0), len(cell))
+    body = ("  ".join(c.ljust(widths.get(k, 0)) for k, c in enumerate(line)) for line in lines)
+    return "\n".join([plain(title), *(f"  {line}".rstrip() for line in body)])
+
+
+def html_table(title: str, rows: Rows, *, header: Sequence[object] | None = None) -> str:
+    """The same table for notebooks. It sets no colours, so that it suits every theme."""
+
+    def escaped(value: object) -> str:
+        # MathJax would take text between dollars for a formula, unless a tag comes between.
+        return html.escape(plain(value)).replace("$", "<span>$</span>")
+
+    def line(cells: Sequence[object], tag: str) -> str:
+        inner = "".join(f'<{tag} style="text-align:left">{escaped(c)}</{tag}>' for c in cells)
+        return f"<tr>{inner}</tr>" if cells else ""
+
+    head = f"<thead>{line(header, 'th')}</thead>" if header else ""
+    body = "".join(line(row, "td") for row in rows)
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escaped(title)}</b></p>'
+        f"<table>{head}<tbody>{body}</tbody></table></div>"
+    )
+
+
+class Tabular:
+    """Gives a result its text and HTML from one description: a title, rows and a header.
+
+    Declare a dataclass that derives from it with ``repr=False``.
+    """
+
+    def _table(self) -> tuple[str, Rows, Sequence[object] | None]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        title, rows, header = self._table()
+        return text_table(title, rows, header=header)
+
+    def _repr_html_(self) -> str:
+        title, rows, header = self._table()
+        return html_table(title, rows, header=header)

@@ -1,0 +1,46 @@
+"""Writing a file whole or not at all."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TypeAlias
+
+from .errors import InputError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def as_path(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise InputError(f"expected the path of a file, not {type(path).__name__}")
+    return Path(os.path.expanduser(path))
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[IO[bytes]]:
+    """A binary file that takes the place of `path` once the block ends without an error."""
+    target = as_path(path)
+    try:
+        if target.exists() and not target.is_file():
+            with target.open("wb") as stream:  # A pipe or a device must not be replaced.
+                yield stream
+            return
+        target = Path(os.path.realpath(target))
+        scratch = target.with_name(f".embedlab-{secrets.token_hex(8)}.tmp")
+        try:
+            with scratch.open("xb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            if target.exists():
+                shutil.copymode(target, scratch)
+            os.replace(scratch, target)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error

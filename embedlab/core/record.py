@@ -1,0 +1,81 @@
+"""Immutable plain data, for evidence, compound witnesses and the sections of a report."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from .storage import frozen
+
+
+class Record(Mapping[str, Any]):
+    """A frozen dictionary whose keys are also attributes.
+
+    Lists become tuples, and arrays become read-only without being copied.
+    """
+
+    def __init__(self, fields: Mapping[str, Any] | None = None, /, **more: Any) -> None:
+        items = {**(fields or {}), **more}.items()
+        self.__dict__.update({name: _freeze(value) for name, value in items})
+
+    def __getitem__(self, name: str) -> Any:
+        return self.__dict__[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.__dict__)
+
+    def __len__(self) -> int:
+        return len(self.__dict__)
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"there is no field {name!r} among {', '.join(self)}")
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("results are immutable")
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError("results are immutable")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (dict(self),)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Mapping):
+            return NotImplemented
+        return self.keys() == other.keys() and all(same(self[k], other[k]) for k in self)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self))
+
+    def __repr__(self) -> str:
+        return f"Record({', '.join(f'{name}={_brief(value)}' for name, value in self.items())})"
+
+
+def _freeze(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return frozen(value.view())
+    if isinstance(value, np.generic):
+        return value.item()
+    if type(value) in (list, tuple, range):
+        return tuple(map(_freeze, value))
+    return Record(value) if isinstance(value, dict) else value
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, np.ndarray) and value.size > 12:
+        return f"<array of shape {value.shape}>"
+    return f"<{len(value)} items>" if isinstance(value, tuple) and len(value) > 12 else repr(value)
+
+
+def same(left: Any, right: Any) -> bool:
+    """Equality that looks inside arrays and tuples, and does not tell them apart."""
+    if left is right:
+        return True
+    if isinstance(left, np.ndarray) and isinstance(right, np.ndarray):
+        return np.array_equal(left, right)
+    if isinstance(left, np.ndarray | tuple | list) or isinstance(right, np.ndarray | tuple | list):
+        both = all(isinstance(side, np.ndarray | tuple | list) for side in (left, right))
+        return both and len(left) == len(right) and all(map(same, left, right))
+    return bool(left == right)

@@ -1,0 +1,237 @@
+"""The entries of a Boolean matrix, as bitsets or as the positions of its ones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, ClassVar, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .limits import MAX_STORED_BYTES, require_at_most, require_class_size, row_blocks
+
+Bools: TypeAlias = NDArray[np.bool_]
+Words: TypeAlias = NDArray[np.uint64]
+Indices: TypeAlias = NDArray[np.intp]
+Csr: TypeAlias = tuple[NDArray[np.int64], NDArray[np.int32]]
+_Array = TypeVar("_Array", bound=np.ndarray[Any, Any])
+
+
+def frozen(array: _Array) -> _Array:
+    """Make the array read-only, in place."""
+    array.flags.writeable = False
+    return array
+
+
+def word_count(bits: int) -> int:
+    return (bits + 63) // 64
+
+
+def pack(matrix: Bools) -> Words:
+    """Rows as bitsets: column j is bit j % 64 of word j // 64, and spare bits are zero."""
+    rows, columns = matrix.shape
+    packed = np.zeros((rows, 8 * word_count(columns)), dtype=np.uint8)
+    packed[:, : (columns + 7) // 8] = np.packbits(matrix, axis=1, bitorder="little")
+    return packed.view(np.uint64)
+
+
+def unpack(words: Words, columns: int) -> Bools:
+    """The inverse of `pack`."""
+    octets = np.ascontiguousarray(words).view(np.uint8)
+    return np.unpackbits(octets, axis=1, count=columns, bitorder="little").view(np.bool_)
+
+
+def _offsets(counts: NDArray[Any]) -> NDArray[np.int64]:
+    offsets = np.zeros(len(counts) + 1, dtype=np.int64)
+    np.cumsum(counts, out=offsets[1:])
+    return offsets
+
+
+def _first_occurrences(keys: Iterable[bytes]) -> tuple[Indices, Indices]:
+    seen: dict[bytes, int] = {}
+    inverse = np.fromiter((seen.setdefault(key, len(seen)) for key in keys), dtype=np.intp)
+    return np.unique(inverse, return_index=True)[1], inverse
+
+
+@dataclass(frozen=True, eq=False)
+class Store:
+    """What both layouts offer. Treat the arrays that it returns as read-only."""
+
+    is_sparse: ClassVar[bool]
+    shape: tuple[int, int]
+
+    def bits(self) -> Words:
+        """The rows as bitsets, laid out as by `pack`."""
+        raise NotImplementedError
+
+    def csr(self) -> Csr:
+        """Where each row starts, and the columns of the ones, sorted within each row."""
+        raise NotImplementedError
+
+    def dense(self, start: int = 0, stop: int | None = None) -> Bools:
+        """A fresh array of the rows from `start` to `stop`."""
+        raise NotImplementedError
+
+    def row_counts(self) -> NDArray[np.int64]:
+        """The number of ones in each row."""
+        raise NotImplementedError
+
+    def entry(self, row: int, column: int) -> bool:
+        raise NotImplementedError
+
+    def transposed(self) -> Store:
+        """The transpose, in the same layout."""
+        raise NotImplementedError
+
+    def select(self, rows: Indices, columns: Indices) -> Store:
+        """A submatrix. Rows and columns may repeat."""
+        raise NotImplementedError
+
+    def distinct_rows(self) -> tuple[Indices, Indices]:
+        """(first, inverse): each row's first occurrence, in order; row i is first[inverse[i]]."""
+        raise NotImplementedError
+
+    def positions(self) -> NDArray[np.int64]:
+        """row * columns + column for each one, increasing."""
+        indptr, columns = self.csr()
+        return np.repeat(np.arange(self.shape[0]) * self.shape[1], np.diff(indptr)) + columns
+
+    def to_scipy(self) -> Any:
+        import scipy.sparse
+
+        indptr, columns = self.csr()
+        data = np.ones(len(columns), dtype=bool)
+        offsets = indptr.astype(np.int32) if len(columns) < 2**31 else indptr
+        return scipy.sparse.csr_array((data, columns, offsets), shape=self.shape, copy=True)
+
+    def compact(self) -> Store:
+        """The same matrix in the smaller layout, which depends on the entries alone."""
+        rows, columns = self.shape
+        ones = int(self.row_counts().sum())
+        require_class_size(rows, columns, ones)
+        if 4 * ones + 8 * rows < 8 * rows * word_count(columns):
+            return self if self.is_sparse else Sparse(self.shape, *self.csr())
+        return Bits(self.shape, self.bits()) if self.is_sparse else self
+
+
+@dataclass(frozen=True, eq=False)
+class Bits(Store):
+    is_sparse = False
+    words: Words
+
+    def bits(self) -> Words:
+        return self.words
+
+    def csr(self) -> Csr:
+        indptr = _offsets(self.row_counts())
+        columns = np.empty(indptr[-1], dtype=np.int32)
+        for start, stop in row_blocks(*self.shape):
+            ones = np.flatnonzero(self.dense(start, stop))
+            columns[indptr[start] : indptr[stop]] = ones % max(self.shape[1], 1)
+        return indptr, columns
+
+    def dense(self, start: int = 0, stop: int | None = None) -> Bools:
+        return unpack(self.words[start:stop], self.shape[1])
+
+    def row_counts(self) -> NDArray[np.int64]:
+        counts: NDArray[np.int64] = np.bitwise_count(self.words).sum(axis=1, dtype=np.int64)
+        return counts
+
+    def entry(self, row: int, column: int) -> bool:
+        return bool(int(self.words[row, column // 64]) >> column % 64 & 1)
+
+    def transposed(self) -> Store:
+        rows, columns = self.shape
+        words = np.zeros((columns, word_count(rows)), dtype=np.uint64)
+        for start, stop in row_blocks(word_count(rows), 64 * columns):
+            words[:, start:stop] = pack(np.ascontiguousarray(self.dense(64 * start, 64 * stop).T))
+        return Bits((columns, rows), words)
+
+    def select(self, rows: Indices, columns: Indices) -> Store:
+        width = self.shape[1]
+        blocks = row_blocks(len(rows), max(width, len(columns)))
+        parts = (unpack(self.words[rows[a:b]], width).take(columns, axis=1) for a, b in blocks)
+        return from_blocks((len(rows), len(columns)), parts)
+
+    def distinct_rows(self) -> tuple[Indices, Indices]:
+        return _first_occurrences(row.tobytes() for row in self.words)
+
+
+@dataclass(frozen=True, eq=False)
+class Sparse(Store):
+    is_sparse = True
+    indptr: NDArray[np.int64]
+    columns: NDArray[np.int32]
+
+    def bits(self) -> Words:
+        blocks = (self.dense(start, stop) for start, stop in row_blocks(*self.shape))
+        return from_blocks(self.shape, blocks).words
+
+    def csr(self) -> Csr:
+        return self.indptr, self.columns
+
+    def dense(self, start: int = 0, stop: int | None = None) -> Bools:
+        start, stop, _ = slice(start, stop).indices(self.shape[0])
+        indptr = self.indptr[start : stop + 1]
+        block = np.zeros((stop - start, self.shape[1]), dtype=bool)
+        rows = np.repeat(np.arange(stop - start), np.diff(indptr))
+        block[rows, self.columns[indptr[0] : indptr[-1]]] = True
+        return block
+
+    def row_counts(self) -> NDArray[np.int64]:
+        return np.diff(self.indptr)
+
+    def entry(self, row: int, column: int) -> bool:
+        return column in self.columns[self.indptr[row] : self.indptr[row + 1]]
+
+    def transposed(self) -> Store:
+        return from_scipy(self.to_scipy().T.tocsr())
+
+    def select(self, rows: Indices, columns: Indices) -> Store:
+        return from_scipy(self.to_scipy()[rows][:, columns])
+
+    def distinct_rows(self) -> tuple[Indices, Indices]:
+        data, ends = self.columns.tobytes(), (4 * self.indptr).tolist()
+        return _first_occurrences(data[ends[i] : ends[i + 1]] for i in range(self.shape[0]))
+
+
+def from_blocks(shape: tuple[int, int], blocks: Iterable[Bools]) -> Bits:
+    """Bitsets from consecutive dense blocks of rows."""
+    rows, columns = shape
+    require_class_size(rows, columns)
+    what = f"the size in bytes of a dense {rows:,} x {columns:,} matrix"
+    require_at_most(what, rows * columns // 8, MAX_STORED_BYTES)
+    words = np.zeros((rows, word_count(columns)), dtype=np.uint64)
+    start = 0
+    for block in blocks:
+        words[start : start + len(block)] = pack(block)
+        start += len(block)
+    return Bits(shape, words)
+
+
+def from_scipy(matrix: Any) -> Sparse:
+    """The stored positions of a CSR matrix without repeats, which is sorted in place."""
+    matrix.sort_indices()
+    shape = (int(matrix.shape[0]), int(matrix.shape[1]))
+    return Sparse(shape, matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32))
+
+
+def from_positions(shape: tuple[int, int], positions: NDArray[Any]) -> Sparse:
+    """The inverse of `Store.positions`."""
+    require_class_size(*shape, len(positions))
+    rows, columns = np.divmod(positions, max(shape[1], 1))
+    return Sparse(shape, _offsets(np.bincount(rows, minlength=shape[0])), columns.astype(np.int32))
+
+
+def from_pairs(shape: tuple[int, int], rows: Any, columns: Any) -> Sparse:
+    """Ones at (rows[k], columns[k]), in any order and with any repeats."""
+    positions = np.sort(np.asarray(rows, np.int64) * shape[1] + np.asarray(columns, np.int64))
+    return from_positions(shape, positions[np.diff(positions, prepend=-1) > 0])
+
+
+def from_supports(columns: int, supports: NDArray[Any]) -> Sparse:
+    """Row i has its ones at supports[i], which is increasing."""
+    rows, size = supports.shape
+    indptr = np.arange(rows + 1, dtype=np.int64) * size
+    return Sparse((rows, columns), indptr, supports.astype(np.int32, copy=False).ravel())

@@ -1,0 +1,93 @@
+"""Brown's spheres in the affine space AG(3, p)."""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core import display, storage
+from ..core.arguments import whole_number
+from ..core.concept_class import Automorphism, ConceptClass
+from ..core.errors import InputError
+from ..core.limits import require_at_most
+from .field import Table, prime_power
+
+MAX_ORDER = 47
+
+
+def spheres(p: int, *, radius: int | None = None) -> ConceptClass:
+    """The spheres of AG(3, p): rows are centres and columns are points.
+
+    x is on the sphere around y when the sum of (x_i - y_i)^2 is `radius` mod p. The matrix has
+    p^3 rows and columns, p^5 - p^4 ones and no 3x3 rectangle (Ben-David, Eiron and Simon,
+    section 5.1). Rows and columns are labelled by their coordinates.
+
+    Parameters
+    ----------
+    p : int
+        An odd prime, up to 47.
+    radius : int, optional
+        Minus the radius must be a non-residue mod p. The default is the smallest such radius.
+
+    Examples
+    --------
+    >>> el.spheres(5)
+    <ConceptClass spheres of AG(3,5), 125 x 125, 2,500 ones>
+    """
+    p = whole_number("the order p of the spheres", p, minimum=2)
+    require_at_most("the order of the spheres", p, MAX_ORDER, "use a smaller prime")
+    if p == 2:
+        raise InputError(
+            "mod 2 a sum of squares is linear, so the spheres are planes and contain a 3x3 "
+            "rectangle: use an odd prime, such as 3"
+        )
+    if prime_power(p) != (p, 1):
+        above = next(k for k in itertools.count(p) if prime_power(k) == (k, 1))
+        raise InputError(f"{p} is not prime: the spheres need an odd prime, such as {above}")
+    squares = {x * x % p for x in range(p)}
+    valid = [r for r in range(1, p) if -r % p not in squares]
+    radius = valid[0] if radius is None else whole_number("radius", radius, minimum=None)
+    if radius % p not in valid:
+        raise InputError(
+            f"minus the radius {radius} is a square mod {p}, so the spheres contain whole lines "
+            f"and the matrix a 3x3 rectangle: the radii that work are {display.listed(valid)}"
+        )
+    origin = Spheres(p, radius % p)
+    labels = tuple(zip(*origin.coordinates.T.tolist(), strict=True))
+    return ConceptClass._assemble(
+        storage.from_supports(p**3, origin.members()), labels, labels, origin
+    )
+
+
+@dataclass(frozen=True)
+class Spheres:
+    """Where a class came from. (a, b, c) has index a p^2 + b p + c."""
+
+    order: int
+    radius: int
+
+    @property
+    def name(self) -> str:
+        return f"spheres of AG(3,{self.order})"
+
+    @property
+    def coordinates(self) -> Table:
+        """Row k holds the coordinates of point k, and of centre k."""
+        return np.indices((self.order,) * 3, dtype=np.int32).reshape(3, -1).T
+
+    def members(self) -> Table:
+        """Row k holds the points of sphere k, in increasing order."""
+        p, coordinates = self.order, self.coordinates
+        offsets = coordinates[(coordinates**2).sum(axis=1) % p == self.radius]
+        a, b, c = ((np.arange(p, dtype=np.int32)[:, None] + axis) % p for axis in offsets.T)
+        members: Table = (p * (p * a[:, None] + b)[:, :, None] + c).reshape(p**3, -1)
+        members.sort(axis=1)
+        return members
+
+    def symmetries(self) -> list[Automorphism]:
+        """The translations along the three axes, which are transitive."""
+        cube = np.arange(self.order**3).reshape((self.order,) * 3)
+        shifts = (np.roll(cube, -1, axis=axis).ravel() for axis in range(3))
+        return [(shift, shift) for shift in shifts]
