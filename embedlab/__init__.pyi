@@ -6,6 +6,7 @@ from . import online as online
 from . import plots as plots
 from . import protocols as protocols
 from .analyzers.adapted import adapted_dimension as adapted_dimension
+from .analyzers.adapted import fat_shattering_bound as fat_shattering_bound
 from .analyzers.adapted import set_adapted_dimension as set_adapted_dimension
 from .analyzers.hard_margin import max_margin as max_margin
 from .analyzers.margin import optimal_margin as optimal_margin
@@ -14,6 +15,7 @@ from .analyzers.perceptron import perceptron as perceptron
 from .analyzers.rectangles import find_rectangle as find_rectangle
 from .analyzers.rectangles import is_rectangle_free as is_rectangle_free
 from .analyzers.shattering import shattering_margin as shattering_margin
+from .analyzers.shattering import shattering_separator as shattering_separator
 from .analyzers.sign_rank import sign_rank as sign_rank
 from .analyzers.spectrum import Spectrum as Spectrum
 from .analyzers.vc import vc_dimension as vc_dimension

@@ -19,6 +19,7 @@ import json
 import math
 import os
 import re
+import struct
 import sys
 import time
 import traceback
@@ -36,7 +37,7 @@ FORMAT, VERSION = "embedlab-certificate", 1
 
 MAX_SIDE = 10**7  # rows or columns
 MAX_BYTES = 2**29  # of the file, and of all its packed arrays once unpacked
-MAX_ENTRIES = 2**27  # in all packed arrays
+MAX_ENTRIES = 2**26  # in all packed arrays
 MAX_WIDTH = 2**12  # bytes of one packed integer
 MAX_DIGITS = 4000  # of any other integer
 MAX_DEPTH = 32  # of nesting
@@ -163,8 +164,11 @@ def unpacked(value: Any) -> Any:
     if not (isinstance(value, dict) and "packed" in value):
         return value
     (shape, width), data = packed_layout(value), packed_bytes(value)
-    cuts = range(0, len(data), width)
-    flat = [int.from_bytes(data[k : k + width], "little", signed=True) for k in cuts]
+    if code := {1: "b", 2: "h", 4: "i", 8: "q"}.get(width):
+        flat = list(struct.unpack(f"<{len(data) // width}{code}", data))
+    else:
+        cuts = range(0, len(data), width)
+        flat = [int.from_bytes(data[k : k + width], "little", signed=True) for k in cuts]
     if len(shape) == 1:
         return flat
     return [flat[i * shape[1] : (i + 1) * shape[1]] for i in range(shape[0])]
@@ -229,25 +233,30 @@ class Matrix:
             yield tuple(1 if j in ones else -1 for j in columns)
 
 
-def read_matrix(data: Any, deadline: float = math.inf) -> Matrix:
-    """The "rows" are strings of 0 and 1. Or else "gaps" lists the steps from each one to the
-    next, reading row after row and starting just before the first entry."""
+def read_gaps(data: Any) -> tuple[int, int, list[int]]:
+    """The shape, and the steps from each one to the next, row after row from just before the
+    first entry. The file gives these "gaps", or else its "rows" as strings of 0 and 1."""
+    forms = {"shape", "rows"}, {"shape", "gaps"}
     try:
-        require(isinstance(data, dict) and data.keys() in ({"shape", "rows"}, {"shape", "gaps"}),
-                'it needs a "shape", and "rows" or "gaps"')  # fmt: skip
+        require(isinstance(data, dict) and data.keys() in forms, "a key is missing or unknown")
         m, n = vector(data["shape"], 2)
         require(max(m, n) <= MAX_SIDE, f"the matrix has a side above {MAX_SIDE:,}", Oversized)
         require(min(m, n) >= 0, "its shape is negative")
-        if "rows" in data:
-            lines = data["rows"]
-            require(isinstance(lines, list) and len(lines) == m, f"expected {m} rows")
-            good = all(isinstance(x, str) and len(x) == n and not x.strip("01") for x in lines)
-            require(good, f"each row must be {n} zeros and ones")
-            return Matrix([[j for j in range(n) if x[j] == "1"] for x in lines], n, deadline)
-        gaps = vector(data["gaps"])
-        require(min(gaps, default=1) > 0 and sum(gaps) <= m * n, "a one lies outside it")
+        if "gaps" in data:
+            gaps = vector(data["gaps"])
+            require(min(gaps, default=1) > 0 and sum(gaps) <= m * n, "a one lies outside it")
+            return m, n, gaps
+        lines = data["rows"]
+        require(isinstance(lines, list) and len(lines) == m, f"expected {m} rows")
+        good = all(isinstance(x, str) and len(x) == n and not x.strip("01") for x in lines)
+        require(good, f"each row must be {n} zeros and ones")
+        return m, n, [len(zeros) + 1 for zeros in "".join(lines).split("1")[:-1]]
     except Rejected as error:
         raise Malformed(f"the matrix cannot be read: {error}") from None
+
+
+def read_matrix(data: Any, deadline: float) -> Matrix:
+    m, n, gaps = read_gaps(data)
     rows: dict[int, array[int]] = defaultdict(lambda: array("i"))
     for count, position in enumerate(accumulate(gaps)):
         require(count % 2**16 or time.monotonic() < deadline, "time ran out", OutOfTime)
@@ -272,14 +281,13 @@ class Claim(NamedTuple):
         require(slack >= 0 if relation == "<=" else slack <= 0, "the evidence proves less")
 
 
-def read_claim(data: Any) -> Claim:
+def read_statement(data: Any) -> Claim:
+    """What a claim says, whether or not it has evidence."""
     require(isinstance(data, dict), "a claim must be an object")
     quantity, relation, value = (data.get(key) for key in ("quantity", "relation", "value"))
-    require(quantity in DIMENSIONS + MARGINS + SIZED, "unknown quantity")
-    keys = {"quantity", "relation", "value", "evidence", *["size"] * (quantity in SIZED)}
-    require(data.keys() - {"method"} == keys, "a key of the claim is missing or unknown")
+    require(isinstance(quantity, str) and re.fullmatch("[a-z_]+", quantity), "unknown quantity")
     require(relation in ("<=", ">="), "unknown relation")
-    size = tuple(vector(data["size"], 2)) if quantity in SIZED else ()
+    size = tuple(vector(data.get("size"), 2)) if quantity in SIZED else ()
     require(all(side > 0 for side in size), "a rectangle needs a row and a column")
     return Claim(quantity, relation, read_fraction(value), size)
 
@@ -672,7 +680,10 @@ CHECKS: dict[str, tuple[Callable[..., None], str]] = {
 
 
 def check_claim(M: Matrix, data: Any, proved: list[Claim]) -> Claim:
-    claim, evidence = read_claim(data), data["evidence"]
+    claim, evidence = read_statement(data), data.get("evidence")
+    require(claim.quantity in DIMENSIONS + MARGINS + SIZED, "unknown quantity")
+    keys = {"quantity", "relation", "value", "evidence", "method", *["size"] * bool(claim.size)}
+    require(data.keys() <= keys, "the claim has an unknown key")
     require(isinstance(evidence, dict) and isinstance(evidence.get("kind"), str), "no evidence")
     fields = {key: value for key, value in evidence.items() if key != "kind"}
     if evidence["kind"] == "inequality":
@@ -691,6 +702,8 @@ def check(document: dict[str, Any], time_limit: float = math.inf) -> list[Claim]
     """Replay every claim of a document that `read_document` has accepted."""
     require(document["claims"], "the certificate makes no claim that can be checked")
     M = read_matrix(document["matrix"], time.monotonic() + time_limit)
+    for data in document.get("unchecked", []):
+        read_statement(data)
     proved: list[Claim] = []
     for number, data in enumerate(document["claims"]):
         try:
@@ -711,8 +724,8 @@ def main() -> int:
         document = read_document(options.file)
         for claim in check(document, options.time_limit):
             print(f"proved: {claim}")
-        if unchecked := document.get("unchecked"):
-            print(f'not checked: {len(unchecked)} more under "unchecked"')
+        for data in document.get("unchecked", []):
+            print(f"not checked: {read_statement(data)}")
     except (Rejected, Malformed, OSError, OutOfTime) as error:
         print(f"checker: {error}", file=sys.stderr)
         return 1 if isinstance(error, Rejected) else 3 if isinstance(error, OutOfTime) else 2

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 from . import display
 from .claims import Claim, Value, quantity_name
@@ -14,6 +14,7 @@ from .files import PathLike
 from .record import same
 
 Status: TypeAlias = Literal["exact", "within_tol", "time_limit", "stalled", "interrupted"]
+STATUSES = get_args(Status)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

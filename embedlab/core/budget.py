@@ -58,6 +58,15 @@ def uncharged() -> Iterator[None]:
         clock.resume()
 
 
+def seconds_allowed(time_limit: float | None) -> float:
+    """What a `time_limit` argument stands for."""
+    if time_limit is None or time_limit == math.inf:
+        return math.inf
+    if fraction("time_limit", time_limit) < 0:
+        raise InputError(f"time_limit is in seconds and cannot be negative: {time_limit}")
+    return float(time_limit)
+
+
 def _someone_is_watching() -> bool:
     return type(sys.stderr).__module__.startswith("ipykernel") or bool(
         sys.stderr and sys.stderr.isatty()
@@ -88,11 +97,7 @@ class Budget:
     def __init__(
         self, time_limit: float | None = None, progress: bool | None = None, label: str = ""
     ) -> None:
-        seconds = math.inf
-        if time_limit is not None and time_limit != math.inf:
-            seconds = float(fraction("time_limit", time_limit))
-            if seconds < 0:
-                raise InputError(f"time_limit is in seconds and cannot be negative: {time_limit}")
+        seconds = seconds_allowed(time_limit)
         parent = _current.get()
         self.status: Literal["time_limit", "interrupted"] | None = None
         self._root: Budget = self if parent is None else parent._root

@@ -1,13 +1,14 @@
 """Compiled kernels: cached on disk, announced, and not charged to any time limit.
 
-Importing this module imports numba, so import a module of kernels on first use. numba's cache
-does not notice edits to other files, so a kernel calls only the kernels of its own file.
+Importing this module imports numba, so import a module of kernels on first use.
 """
 
 from __future__ import annotations
 
 import sys
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
 from .budget import clock, uncharged
@@ -15,6 +16,7 @@ from .budget import clock, uncharged
 with uncharged():
     import numba
     from numba.core import event
+    from numba.core.dispatcher import Dispatcher
     from numba.extending import intrinsic
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -28,27 +30,38 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
     """`numba.njit` without the GIL, as ``@kernel`` or ``@kernel(fastmath=True)``."""
     if function is None:
         return lambda function: cast(Any, kernel)(function, **options)
+    function.__qualname__ += f"_{_fingerprint(function):08x}"
     try:
         return numba.njit(cache=True, nogil=True, **options)(function)
     except RuntimeError:  # numba found no folder that it can write its cache to
         return numba.njit(nogil=True, **options)(function)
 
 
+def _fingerprint(function: Any) -> int:
+    """Changes with the function's file and with the kernels that this file imports by name.
+
+    numba files its cache under a function's name, and would not notice edits to other files.
+    """
+    kernels = (x.py_func for x in function.__globals__.values() if isinstance(x, Dispatcher))
+    imported = [k.__qualname__ for k in kernels if k.__module__ != function.__module__]
+    return zlib.crc32(Path(function.__code__.co_filename).read_bytes() + repr(imported).encode())
+
+
 def _popcount(context: Any, word: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.ctpop(values[0])
 
-    return numba.int64(numba.uint64), emit
+    return numba.int64(word), emit
 
 
 def _trailing_zeros(context: Any, word: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.cttz(values[0], context.get_constant(numba.boolean, False))
 
-    return numba.int64(numba.uint64), emit
+    return numba.int64(word), emit
 
 
-# Both take a uint64 and give an int64, inside kernels only.
+# Both take a 64-bit word and give an int64, inside kernels only.
 popcount: Callable[[Any], int] = intrinsic(_popcount)
 trailing_zeros: Callable[[Any], int] = intrinsic(_trailing_zeros)
 

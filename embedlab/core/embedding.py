@@ -20,6 +20,9 @@ from .files import PathLike
 from .half_spaces import Floats
 from .limits import require_embedding_size, row_blocks
 
+# A claim with a larger denominator would have too many digits for a certificate.
+_FINEST = 2**12000
+
 
 class Embedding(display.Tabular):
     """A point for each column and a half space for each row.
@@ -281,6 +284,8 @@ class Embedding(display.Tabular):
         """What this embedding proves of a class that it realizes: a dimension, then a margin."""
         evidence = embedding_evidence(self)
         margin = exact.sqrt_below(self._squared_margin)
+        if margin.denominator > _FINEST:
+            margin = Fraction(int(margin * _FINEST), _FINEST)
         if self.is_homogeneous:
             return [
                 Claim("sign_rank", "<=", self.dimension, method, evidence),

@@ -74,7 +74,7 @@ def same(left: Any, right: Any) -> bool:
     if left is right:
         return True
     if isinstance(left, np.ndarray) and isinstance(right, np.ndarray):
-        return np.array_equal(left, right)
+        return len(left) == len(right) == 0 or np.array_equal(left, right)
     if isinstance(left, np.ndarray | tuple | list) or isinstance(right, np.ndarray | tuple | list):
         both = all(isinstance(side, np.ndarray | tuple | list) for side in (left, right))
         return both and len(left) == len(right) and all(map(same, left, right))
