@@ -1,0 +1,110 @@
+"""Embeddings on the moment curve, from an order with few sign changes."""
+
+from __future__ import annotations
+
+import itertools
+
+import numpy as np
+
+from ..core.budget import checkpoint
+from ..core.concept_class import ClassLike, ConceptClass, as_class
+from ..core.embedding import Embedding
+from ..core.limits import MAX_STORED_BYTES, require_at_most, require_embedding_size, row_blocks
+from .tours import Tour, direct_tours, searched_tours, sign_changes
+from .trivial import trivial_embedding
+
+_PATIENCE, _MAX_STEPS = 10, 1000
+
+
+def sign_change_embedding(C: ClassLike) -> Embedding:
+    """Embed in k + 1 dimensions, along an order in which no row changes sign more than k times.
+
+    The points go on the moment curve (1, t, ..., t^k), and each normal holds the coefficients of
+    a polynomial with a root at each of its row's sign changes (Alon, Frankl and Rödl, 1985). If
+    the columns change sign less often along an order of the rows, the two exchange roles.
+
+    A projective plane of order q, thinned or not, gets at most 2q + 1 dimensions from its Singer
+    cycle. For any other class a short search, the same every time, looks for a good order.
+
+    The integers have about k log2(n) bits and the margin is tiny: `protocol_embedding` has small
+    integers, and `sign_rank` often finds fewer dimensions.
+
+    Raises
+    ------
+    TooLargeError
+        If the integers would take more than 1 GiB.
+
+    Examples
+    --------
+    >>> C = el.projective_plane(5)
+    >>> E = el.sign_change_embedding(C)
+    >>> E.dimension, E.realizes(C)
+    (11, True)
+    """
+    C = as_class(C)
+    if 0 in C.shape:
+        return trivial_embedding(C)
+    rng = np.random.default_rng(0)
+    searches = (
+        itertools.islice(searched_tours(C, side, rng, negate=False, patience=_PATIENCE), _MAX_STEPS)
+        for side in (False, True)
+    )
+    tours = itertools.chain(direct_tours(C), *searches)
+    return curve_embedding(C, min(tours, key=lambda tour: tour.changes))
+
+
+def coordinate_bits(tour: Tour) -> int:
+    """A bound on the length of the integers of `curve_embedding`."""
+    return 1 + tour.changes * (len(tour.order) + 2).bit_length()
+
+
+def require_curve_size(C: ConceptClass, tour: Tour) -> None:
+    """Refuse a `curve_embedding` that is too large to write down."""
+    dimension = tour.changes + 1
+    require_embedding_size(*C.shape, dimension)
+    size = sum(C.shape) * dimension * (32 + coordinate_bits(tour) // 16)
+    what = f"the size in bytes of the embedding by sign changes, in {dimension:,} dimensions,"
+    remedy = "sign_rank proves this dimension without writing the integers down"
+    require_at_most(what, size, MAX_STORED_BYTES, remedy)
+
+
+def curve_embedding(C: ConceptClass, tour: Tour, *, affine: bool = False) -> Embedding:
+    """The embedding that a tour gives.
+
+    With `affine` the constant coefficients become thresholds, which saves a dimension. That needs
+    a tour of the columns that negates none.
+    """
+    require_curve_size(C, tour)
+    store = C._store.transposed() if tour.transposed else C._store
+    m, n = store.shape
+    starts, places = sign_changes(store, tour.order, tour.negated).csr()
+    # Equal neighbours share a position, and positions are centred, to keep the integers short.
+    positions = np.concatenate([[0], np.cumsum(np.bincount(places, minlength=n - 1) > 0)])
+    positions -= positions[-1] // 2
+    dtype = np.int64 if coordinate_bits(tour) < 62 else object
+
+    curve = np.empty((n, tour.changes + 1), dtype=dtype)
+    curve[:, 0] = np.where(tour.negated, -1, 1)
+    parameters = positions[np.argsort(tour.order)].astype(dtype)
+    for power in range(tour.changes):
+        checkpoint()
+        curve[:, power + 1] = curve[:, power] * parameters
+
+    # The factor 2t - (2p + 1) changes sign just after position p, and is positive at the far end.
+    doubled_roots = (2 * positions[places] + 1).astype(dtype)
+    last = tour.order[-1:]
+    ends = store.select(np.arange(m), last).dense()[:, 0] ^ tour.negated[last]
+    polynomials = np.zeros((m, tour.changes + 1), dtype=dtype)
+    polynomials[:, 0] = np.where(ends, 1, -1)
+    for start, stop in row_blocks(m, tour.changes, 2**16):
+        counts = np.diff(starts[start : stop + 1])
+        for degree in range(counts.max()):
+            checkpoint()
+            rows = start + np.flatnonzero(counts > degree)
+            before = polynomials[rows, : degree + 1]
+            polynomials[rows, : degree + 1] = before * -doubled_roots[starts[rows] + degree, None]
+            polynomials[rows, 1 : degree + 2] += 2 * before
+
+    if affine:
+        return Embedding(curve[:, 1:], polynomials[:, 1:], -polynomials[:, 0])
+    return Embedding(polynomials, curve) if tour.transposed else Embedding(curve, polynomials)
