@@ -1,0 +1,109 @@
+"""The embeddings of planes and spheres that their protocols give."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..core.concept_class import ClassLike, ConceptClass, as_class
+from ..core.embedding import Embedding
+from ..core.exact import Integers
+from ..core.limits import require_embedding_size
+from ..core.storage import Indices
+from ..geometry.plane import Plane
+from ..geometry.spheres import Spheres
+from ..protocols.geometries import block_positions, not_from
+from ..protocols.intervals import EMPTY
+
+
+def protocol_embedding(C: ClassLike) -> Embedding:
+    """Embed a plane of order q in 2q + 4 dimensions, or the spheres of AG(3, p) in 4p^2 + 1.
+
+    These are the upper bounds of Theorems 23 and 24 of Ben-David, Eiron and Simon, and they hold
+    however the class was thinned. The first message of `protocols.plane` or `protocols.sphere`
+    names a block of points, and within it a row is the sign of a polynomial of degree 2 or 4. So
+    a point has the powers of its position in its own block's coordinates, and a normal has the
+    coefficients. The leading coefficient is the same in every block, so all blocks share one
+    coordinate for it, which `Protocol.to_embedding` would not notice.
+
+    Parameters
+    ----------
+    C : ConceptClass
+        From `projective_plane` or `spheres`, perhaps through `thin` or `without`.
+
+    Examples
+    --------
+    >>> C = el.projective_plane(7).thin(0.3, rng=0)
+    >>> E = el.protocol_embedding(C)
+    >>> E.dimension, E.realizes(C)
+    (18, True)
+    """
+    C = as_class(C)
+    if isinstance(C._origin, Plane):
+        return _plane_embedding(C, C._origin)
+    if isinstance(C._origin, Spheres):
+        return _spheres_embedding(C, C._origin.order)
+    raise not_from("projective_plane(q) or spheres(p)")
+
+
+def _plane_embedding(C: ConceptClass, origin: Plane) -> Embedding:
+    q, n = origin.order, C.shape[1]
+    require_embedding_size(n, n, 2 * q + 4)
+    positions = block_positions(C, origin)
+    low, high, _ = _extremes(C, positions)
+    points, normals = _polynomial_coordinates(positions, [(low, high)])
+    # (0, 0, 1) is a block of its own, with one coordinate.
+    points, normals = np.pad(points, (0, 1)), np.pad(normals, ((0, 0), (0, 1)))
+    points[-1, -1] = q * q
+    normals[:, -1] = np.where(C.select(columns=[-1]).to_numpy()[:, 0], q * q, -q * q)
+    return Embedding(points, normals)
+
+
+def _spheres_embedding(C: ConceptClass, p: int) -> Embedding:
+    require_embedding_size(*C.shape, 4 * p * p + 1)
+    positions = np.tile(np.arange(p), (p * p, 1))
+    low, high, counts = _extremes(C, positions)
+    intervals = [
+        (np.where(present, end, EMPTY[0]), np.where(present, end, EMPTY[1]))
+        for present, end in ((counts > 0, low), (counts > 1, high))
+    ]
+    return Embedding(*_polynomial_coordinates(positions, intervals))
+
+
+def _extremes(C: ConceptClass, positions: Indices) -> tuple[Integers, Integers, Integers]:
+    """For each row and block: the least and greatest position of its ones, and their number."""
+    blocks, size = positions.shape
+    rows, columns = np.divmod(C._store.positions(), C.shape[1])
+    inside = columns < positions.size
+    cells, places = (rows * blocks + columns // size)[inside], positions.ravel()[columns[inside]]
+    counts = np.bincount(cells, minlength=C.shape[0] * blocks)
+    low, high = np.where(counts, size, EMPTY[0]), np.full(len(counts), EMPTY[1])
+    np.minimum.at(low, cells, places)
+    np.maximum.at(high, cells, places)
+    return low.reshape(-1, blocks), high.reshape(-1, blocks), counts.reshape(-1, blocks)
+
+
+def _polynomial_coordinates(
+    positions: Indices, intervals: list[tuple[Integers, Integers]]
+) -> tuple[Integers, Integers]:
+    """Points and normals for the polynomials that are positive just inside each row's intervals.
+
+    The variable is u = 2 position - (size - 1), and its k-th power is paired with size^(degree - k)
+    in the points and size^k in the normals. Coordinates of one magnitude keep the margin large.
+    """
+    blocks, size = positions.shape
+    degree = 2 * len(intervals)
+    coefficients = np.zeros((*intervals[0][0].shape, degree + 1), dtype=np.int64)
+    coefficients[..., 0] = -1
+    for low, high in intervals:
+        for root in (2 * low - size, 2 * high + 2 - size):
+            coefficients = size * np.roll(coefficients, 1, axis=-1) - root[..., None] * coefficients
+    own = coefficients[..., :-1].reshape(len(coefficients), -1)
+    normals = np.column_stack([own, coefficients[:, 0, -1]])
+
+    exponents = np.arange(degree + 1)
+    powers = (2 * positions.reshape(-1, 1) - (size - 1)) ** exponents * size ** exponents[::-1]
+    points = np.zeros((positions.size, degree * blocks + 1), dtype=np.int64)
+    columns = np.arange(positions.size)[:, None]
+    points[columns, columns // size * degree + exponents[:-1]] = powers[:, :-1]
+    points[:, -1] = powers[:, -1]
+    return points, normals

@@ -1,0 +1,138 @@
+"""The state of a protocol in progress, for many inputs at once.
+
+The inputs that can produce a transcript form a rectangle, and its probability is a factor of
+Alice's times a factor of Bob's. So one call of the protocol's function follows one transcript for
+every pair of inputs, and the function is called again, depth first, for each other transcript.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from ..core.errors import InputError
+from .probabilities import Ratio
+
+ALICE, BOB = 0, 1
+NAMES = ("Alice", "Bob")
+MAX_STEPS = 1000
+
+Weights = dict[int, Ratio]
+"""A probability for each of one player's inputs, by index."""
+Distributions = dict[int, list[tuple[Hashable, Ratio]]]
+Branch = tuple[Hashable, Weights]
+Follow = Callable[[int, list[Branch]], list[Branch]]
+"""Picks the branches to explore, given the number of messages so far."""
+
+_T = TypeVar("_T")
+
+
+@dataclass
+class _Fork:
+    bits: int
+    branches: list[Branch]  # Those left to explore, with the current one last.
+
+
+class Conversation:
+    """The messages so far, and what the steps returned on the way to them.
+
+    Attributes
+    ----------
+    reach : list of two dicts
+        For each player, the inputs that are still possible and their factor of the probability.
+    """
+
+    def __init__(self, columns: Iterable[int], rows: Iterable[int], follow: Follow | None) -> None:
+        self._start = [dict.fromkeys(columns, (1, 1)), dict.fromkeys(rows, (1, 1))]
+        self._follow = follow
+        self._history: list[tuple[str, int, Any]] = []
+        self._in_step = False
+        self._rewind()
+
+    def _rewind(self) -> None:
+        self.reach: list[Weights] = list(self._start)
+        self.messages: tuple[Hashable, ...] = ()
+        self.speakers: tuple[int, ...] = ()
+        self.bits = 0
+        self._position = 0
+
+    def once(self, kind: str, side: int, compute: Callable[[], _T]) -> _T:
+        """The next step's result, computed unless an earlier transcript came the same way."""
+        if self._in_step:
+            raise InputError(
+                "a step cannot use a player: it sees one input and the messages so far. "
+                "Send the message first, and use its value in the step"
+            )
+        if self._position == len(self._history):
+            if self._position == MAX_STEPS:
+                raise never_ends(f"is still running after {MAX_STEPS:,} steps")
+            self._in_step = True
+            try:
+                self._history.append((kind, side, compute()))
+            finally:
+                self._in_step = False
+        result: _T
+        recorded_kind, recorded_side, result = self._history[self._position]
+        if (recorded_kind, recorded_side) != (kind, side):
+            raise _not_repeatable()
+        self._position += 1
+        return result
+
+    def exchange(self, side: int, distributions: Callable[[], Distributions]) -> Hashable:
+        """Let one player speak, and return the message of the transcript being followed."""
+        fork = self.once("sends", side, lambda: self._fork(self.reach[side], distributions()))
+        message, self.reach[side] = fork.branches[-1]
+        self.messages += (message,)
+        self.speakers += (side,)
+        self.bits += fork.bits
+        return message
+
+    def _fork(self, reach: Weights, distributions: Distributions) -> _Fork:
+        found: dict[Hashable, Weights] = {}
+        for index, chances in distributions.items():
+            numerator, denominator = reach[index]
+            for message, (top, bottom) in chances:
+                if top:
+                    found.setdefault(message, {})[index] = numerator * top, denominator * bottom
+        branches = list(found.items())
+        with suppress(TypeError):  # Messages without an order stay as they came.
+            branches = sorted(branches, key=lambda branch: branch[0])  # type: ignore[arg-type,return-value]
+        followed = self._follow(len(self.messages), branches) if self._follow else branches
+        if not followed:
+            raise _not_repeatable()
+        return _Fork(bits_for(len(branches)), followed[::-1])
+
+    def advance(self) -> bool:
+        """Start on the next transcript, if there is one."""
+        if self._position < len(self._history):
+            raise _not_repeatable()
+        while self._history:
+            last = self._history[-1][2]
+            if isinstance(last, _Fork) and len(last.branches) > 1:
+                last.branches.pop()
+                self._rewind()
+                return True
+            self._history.pop()
+        return False
+
+
+def bits_for(count: int) -> int:
+    """ceil(log2 count), and 0 when there is nothing to tell apart."""
+    return max(count - 1, 0).bit_length()
+
+
+def never_ends(symptom: str) -> InputError:
+    return InputError(
+        f"the protocol never ends, it seems: one transcript {symptom}. Every transcript must be "
+        "finite, however unlikely it is, so bound the number of rounds"
+    )
+
+
+def _not_repeatable() -> InputError:
+    return InputError(
+        "the protocol behaved differently on the same messages. Its function is called once for "
+        "each transcript, so it must keep no state and draw no random numbers: let a step return "
+        "a dict of probabilities"
+    )

@@ -1,0 +1,128 @@
+"""From embeddings to protocols, and Theorem 25's bracket on communication."""
+
+from __future__ import annotations
+
+import math
+import reprlib
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..core import exact
+from ..core.bounds import Bounds
+from ..core.claims import Claim
+from ..core.embedding import Embedding
+from ..core.errors import InputError
+from ..core.exact import Integers
+from .conversation import bits_for
+from .players import Player, Verdict
+from .protocol import Protocol
+
+
+def from_embedding(E: Embedding, *, published: bool = False) -> Protocol:
+    """A one-way protocol with ceil(log2(d + 1)) bits for an embedding in d dimensions.
+
+    Alice writes her point as a convex combination of the d + 1 vertices of a simplex, and sends a
+    vertex with its weight. Bob accepts with probability 1/2 plus a multiple of that vertex's score
+    w.v - t, so acceptance - 1/2 is a multiple of the point's score. This is one direction of
+    Theorem 25 of Ben-David, Eiron and Simon. A tie is accepted with probability 1/2.
+
+    Parameters
+    ----------
+    E : Embedding
+        With or without thresholds.
+    published : bool
+        Send a coordinate and then its sign instead, in ceil(log2 d) + 1 bits. Thresholds then
+        take a coordinate of their own.
+
+    Examples
+    --------
+    >>> E = el.Embedding(points=[[0], [1], [2]], normals=[[2], [-2]], thresholds=[1, -3])
+    >>> P = el.protocols.from_embedding(E)
+    >>> P.bits, P.computes([[0, 1, 1], [1, 1, 0]])
+    (1, True)
+    """
+    if not isinstance(E, Embedding):
+        raise InputError(f"expected an Embedding, not {reprlib.repr(E)}")
+    if published and E.dimension:
+        E = E.homogeneous()
+        steps = partial(_signed_coordinate, E.points, E.normals, _sizes(E.normals))
+    else:
+        points = E.points.astype(object)
+        corner = points.min(axis=0) if len(points) else np.zeros(E.dimension, dtype=object)
+        shifted = points - corner
+        side = max(exact.largest(shifted.sum(axis=1)), 1)
+        weights = np.column_stack([shifted, side - shifted.sum(axis=1)])
+        at_corner = exact.product(E.normals, corner[None]).astype(object) - E.thresholds[:, None]
+        scores = np.hstack([at_corner + side * E.normals.astype(object), at_corner])
+        steps = partial(_vertex, weights, scores, _sizes(scores))
+    name = f"from an embedding of dimension {E.dimension}"
+    return Protocol(steps, rows=E.shape[0], columns=E.shape[1], name=name)
+
+
+def _sizes(vectors: Integers) -> list[int]:
+    return list(np.abs(vectors).max(axis=1, initial=1).tolist())
+
+
+def _vertex(
+    weights: Integers, scores: Integers, sizes: list[int], alice: Player, bob: Player
+) -> Verdict:
+    vertex = alice.sends(lambda j: _shares(weights[j].tolist()))
+    return bob.accepts(lambda i: leaning(scores[i, vertex], sizes[i]))
+
+
+def _signed_coordinate(
+    points: Integers, normals: Integers, sizes: list[int], alice: Player, bob: Player
+) -> Verdict:
+    axis, sign = send_signed_coordinate(alice, lambda j: points[j].tolist())
+    return bob.accepts(lambda i: leaning(sign * int(normals[i, axis]), sizes[i]))
+
+
+def send_signed_coordinate(alice: Player, point: Callable[[Any], Sequence[int]]) -> tuple[int, int]:
+    """Send an axis with probability |x_i| / |x|_1, then the sign of x_i: a fair one if x is 0."""
+    alice = alice.holding(lambda given: tuple(point(given)))
+    axis = alice.sends(lambda x: _shares([abs(entry) for entry in x]) if any(x) else 0)
+    fair = {-1: Fraction(1, 2), 1: Fraction(1, 2)}
+    return axis, alice.sends(lambda x: x[axis] // abs(x[axis]) if x[axis] else fair)
+
+
+def _shares(weights: list[int]) -> dict[int, Fraction]:
+    total = sum(weights)
+    return {k: Fraction(weight, total) for k, weight in enumerate(weights) if weight}
+
+
+def leaning(score: int | Fraction, size: int | Fraction) -> Fraction:
+    """1/2 + score / (2 size), which is a probability when |score| <= size."""
+    return Fraction(size + score, 2 * size)
+
+
+def communication_bounds(sign_rank: Bounds) -> Bounds:
+    """The bracket on unbounded-error communication, in bits, that one on sign rank gives.
+
+    ceil(log2 lower) <= bits <= ceil(log2(upper + 1)), by `Protocol.to_embedding` and
+    `from_embedding`. This sharpens Theorem 25 of Ben-David, Eiron and Simon (due to Paturi and
+    Simon), whose upper end is ceil(log2 upper) + 1. The final verdict is not counted.
+
+    Parameters
+    ----------
+    sign_rank : Bounds
+        The result of ``sign_rank(C)``, with or without ``affine=True``.
+
+    Examples
+    --------
+    >>> el.protocols.communication_bounds(el.sign_rank(np.eye(8, dtype=int))).value
+    2
+    """
+    quantity = sign_rank.lower_reason.quantity if isinstance(sign_rank, Bounds) else None
+    if quantity not in ("sign_rank", "affine_dimension"):
+        raise InputError("expected the Bounds that sign_rank returns: pass el.sign_rank(C)")
+    low, high = sign_rank.lower_reason, sign_rank.upper_reason
+    least, most = bits_for(math.ceil(low.value)), bits_for(math.floor(high.value) + 1)
+    return Bounds(
+        Claim("communication_bits", ">=", least, f"Paturi-Simon, from {low}"),
+        Claim("communication_bits", "<=", most, f"Paturi-Simon, from {high}"),
+        sign_rank.status if sign_rank.status in ("time_limit", "interrupted") else "stalled",
+    )

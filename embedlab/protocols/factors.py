@@ -1,0 +1,128 @@
+"""The acceptance probabilities of a protocol as a product of two integer matrices."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from ..core import exact
+from ..core.embedding import Embedding
+from ..core.exact import Integers
+from ..core.limits import require_at_most
+from .conversation import ALICE, BOB
+from .tree import Leaf
+
+MAX_ENTRIES = 2**25
+
+_Column = tuple[list[int], tuple[int, ...], tuple[int, ...]]  # Inputs, numerators, denominators.
+
+
+@dataclass(frozen=True)
+class Factors:
+    """2 P(accept) - 1 is ``normals[i] @ points[j] / (row_scales[i] * column_scales[j])``.
+
+    There is one coordinate for each transcript. Each input has its own scale, because one common
+    denominator can be as long as all of theirs together.
+    """
+
+    points: Integers
+    column_scales: Integers
+    normals: Integers
+    row_scales: Integers
+
+    @classmethod
+    def of(cls, leaves: Iterable[Leaf], shape: tuple[int, int]) -> Factors:
+        sides: tuple[list[_Column], list[_Column]] = ([], [])
+        for count, leaf in enumerate(leaves, start=1):
+            require_table_size(shape, count)
+            for side in (ALICE, BOB):
+                lean = leaf.lean(side)
+                numerators, denominators = zip(*lean.values(), strict=True)
+                sides[side].append((list(lean), numerators, denominators))
+        return cls(*_cleared(sides[ALICE], shape[1]), *_cleared(sides[BOB], shape[0]))
+
+    def signs(self) -> Embedding:
+        """The embedding with the smallest integers, for when only the signs matter."""
+        return Embedding(self.points, self.normals)
+
+    def embedding(self) -> Embedding:
+        """The embedding with all inputs on one scale, and no two coordinates alike."""
+        points = exact.multiply(self.points, _to_one_scale(self.column_scales)[:, None])
+        normals = exact.multiply(self.normals, _to_one_scale(self.row_scales)[:, None])
+        return Embedding(*_merged(points, normals))
+
+    def bias(self) -> Fraction:
+        """The least |P(accept) - 1/2|."""
+        if not len(self.points) or not len(self.normals):
+            return Fraction(1, 2)
+        order = np.argsort(self.column_scales, kind="stable")
+        scales, starts = np.unique(self.column_scales[order], return_index=True)
+        top, bottom = 1, 1
+        for start, stop, block in exact.product_blocks(self.normals, self.points[order]):
+            least = np.minimum.reduceat(np.abs(block), starts, axis=1).tolist()
+            for scores, row_scale in zip(least, self.row_scales[start:stop], strict=True):
+                for score, scale in zip(scores, scales * row_scale, strict=True):
+                    if score * bottom < top * scale:
+                        top, bottom = score, scale
+        return Fraction(top, 2 * bottom)
+
+    def advantages(self) -> Iterator[Fraction]:
+        """P(accept) - 1/2 for every pair, row by row."""
+        scores = exact.product(self.normals, self.points).tolist()
+        for row, row_scale in zip(scores, self.row_scales, strict=True):
+            yield from map(Fraction, row, 2 * row_scale * self.column_scales)
+
+
+def require_table_size(shape: tuple[int, int], transcripts: int) -> None:
+    what = "the number of inputs times the number of transcripts"
+    remedy = "use fewer inputs, or `acceptance` and `run` on single pairs"
+    require_at_most(what, sum(shape) * transcripts, MAX_ENTRIES, remedy)
+
+
+def _cleared(columns: list[_Column], count: int) -> tuple[Integers, Integers]:
+    """A matrix of fractions as integers, and the least scale for each of its rows."""
+    tops = np.zeros((count, len(columns)), dtype=object)
+    bottoms = np.ones((count, len(columns)), dtype=object)
+    for k, (inputs, numerators, denominators) in enumerate(columns):
+        places = np.array(inputs)
+        tops[places, k] = np.array(numerators, dtype=object)
+        bottoms[places, k] = np.array(denominators, dtype=object)
+    scales = np.ones(count, dtype=object)
+    for k in range(count):
+        scale = math.lcm(*set(bottoms[k].tolist()))
+        row = tops[k] * (scale // bottoms[k])
+        common = math.gcd(scale, *row.tolist())
+        tops[k], scales[k] = row // common, scale // common
+    return exact.narrow(tops), scales
+
+
+def _to_one_scale(scales: Integers) -> Integers:
+    """Multipliers that make the scales equal, or equal to one part in 2^20 if that is cheaper."""
+    enough = exact.largest(scales) << 20
+    common = 1
+    for scale in set(scales.tolist()):
+        common = math.lcm(common, scale)
+        if common > enough << 64:
+            return exact.narrow(enough // scales)
+    return exact.narrow(common // scales)
+
+
+def _merged(points: Integers, normals: Integers) -> tuple[Integers, Integers]:
+    """The same products, with one coordinate for those whose normals are proportional."""
+    groups: dict[tuple[int, ...], list[tuple[int, int]]] = {}
+    for k, column in enumerate(normals.T):
+        if multiple := math.gcd(*column.tolist()):
+            multiple *= 1 if column[np.flatnonzero(column)[0]] > 0 else -1
+            groups.setdefault(tuple((column // multiple).tolist()), []).append((k, multiple))
+    new_points = np.zeros((len(points), len(groups)), dtype=object)
+    new_normals = np.zeros((len(normals), len(groups)), dtype=object)
+    for place, (direction, members) in enumerate(groups.items()):
+        common = math.gcd(*(multiple for _, multiple in members))
+        new_normals[:, place] = np.array(direction, dtype=object) * common
+        for k, multiple in members:
+            new_points[:, place] += points[:, k].astype(object) * (multiple // common)
+    return new_points, new_normals

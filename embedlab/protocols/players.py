@@ -1,0 +1,221 @@
+"""The two players, as the function that describes a protocol sees them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from typing import Any, NoReturn, TypeVar
+
+import numpy as np
+
+from ..core.errors import InputError
+from .conversation import NAMES, Conversation, Distributions, Weights
+from .probabilities import Ratio, distribution, hashable, probability
+
+_T = TypeVar("_T")
+
+
+class Player:
+    """Alice, who holds the column, or Bob, who holds the row.
+
+    A protocol's function receives the two players, never their inputs. It hands them *steps*:
+    functions of that player's input alone, which reach the messages so far as ordinary
+    variables. A step must be free of side effects, and states probabilities instead of drawing
+    random numbers. See `Protocol` for an example.
+    """
+
+    def __init__(
+        self,
+        conversation: Conversation,
+        side: int,
+        values: Sequence[Any],
+        codes: Mapping[int, int] | range,
+    ) -> None:
+        # Input i holds values[codes[i]], so a step runs once for each distinct value.
+        self._conversation, self._side = conversation, side
+        self._values, self._codes = values, codes
+
+    def sends(self, step: Callable[[Any], object]) -> Any:
+        """Send a message, and return it: from now on both players know it.
+
+        Parameters
+        ----------
+        step : callable
+            Maps this player's input to a hashable message, or to a dict from messages to their
+            probabilities. Those are integers, fractions or floats, and sum to exactly 1. A float
+            that is a rounded simple fraction, such as ``1 / 3``, is read as that fraction.
+
+        Examples
+        --------
+        >>> def noisy(alice, bob):
+        ...     bit = alice.sends(lambda x: {x: 2 / 3, 1 - x: 1 / 3})
+        ...     return bob.accepts(lambda y: y == bit)
+        >>> el.protocols.Protocol(noisy, rows=2, columns=2).acceptance(0, 0)
+        Fraction(2, 3)
+        """
+        return self._conversation.exchange(self._side, lambda: self._apply(step, distribution))
+
+    def accepts(self, step: Callable[[Any], object]) -> Verdict:
+        """Decide in private. The protocol's function returns the `Verdict`.
+
+        Parameters
+        ----------
+        step : callable
+            Maps this player's input to True, False or the probability of accepting.
+
+        Examples
+        --------
+        >>> guess = lambda alice, bob: bob.accepts(lambda y: 3 / 4 if y else 1 / 4)
+        >>> el.protocols.Protocol(guess, rows=2, columns=5).bias
+        Fraction(1, 4)
+        """
+        chances = self._conversation.once(
+            "accepts", self._side, lambda: self._apply(step, probability)
+        )
+        return Verdict(self._conversation, self._side, chances)
+
+    def holding(self, step: Callable[[Any], Hashable]) -> Player:
+        """The same player with the input ``step(input)``, ready to run another protocol.
+
+        Nothing is sent.
+
+        Examples
+        --------
+        >>> EQ = el.protocols.equality(10)
+        >>> def same_last_digit(alice, bob):
+        ...     return EQ(alice.holding(lambda x: x % 10), bob.holding(lambda y: y % 10))
+        >>> el.protocols.Protocol(same_last_digit, rows=100, columns=100).bits
+        2
+        """
+
+        def derive() -> tuple[list[Hashable], dict[int, int]]:
+            seen: dict[Hashable, int] = {}
+            codes = self._apply(
+                step, lambda value: seen.setdefault(hashable(value, "an input"), len(seen))
+            )
+            return list(seen), codes
+
+        values, codes = self._conversation.once("holding", self._side, derive)
+        return Player(self._conversation, self._side, values, codes)
+
+    def _apply(self, step: Callable[[Any], object], read: Callable[[object], _T]) -> dict[int, _T]:
+        """The step's result on each input that could have produced the messages so far."""
+        if not callable(step):
+            raise InputError(
+                f"a step is a function of {NAMES[self._side]}'s input, such as `lambda x: x % 2`, "
+                f"not {step!r}"
+            )
+        live = self._conversation.reach[self._side]
+        codes = [self._codes[index] for index in live]
+        results = {}
+        for code in dict.fromkeys(codes):
+            try:
+                results[code] = read(step(self._values[code]))
+            except Exception as error:
+                error.add_note(
+                    f"In a step of {NAMES[self._side]}, with the input {self._values[code]!r}, "
+                    f"after the messages {self._conversation.messages}"
+                )
+                raise
+        return dict(zip(live, map(results.__getitem__, codes), strict=True))
+
+    def __repr__(self) -> str:
+        return NAMES[self._side]
+
+
+class Verdict:
+    """A random bit that one player knows: the result of `Player.accepts` or of a protocol.
+
+    Return it to end the protocol. ``~v`` negates it, and ``v ^ w`` is the XOR of two; if they
+    belong to different players, `v` is announced first. Each verdict can be used once.
+    """
+
+    def __init__(self, conversation: Conversation, side: int, chances: Weights) -> None:
+        self._conversation, self._side, self._chances = conversation, side, chances
+        self._used = False
+
+    def announce(self) -> bool:
+        """Send the verdict, for at most one bit, so that the protocol can branch on it.
+
+        Examples
+        --------
+        >>> EQ = el.protocols.equality(4)
+        >>> def twice(alice, bob):
+        ...     return EQ(alice, bob).announce() and EQ(alice, bob)
+        >>> el.protocols.Protocol(twice, rows=4, columns=4).bits
+        5
+        """
+        self._use()
+
+        def distributions() -> Distributions:
+            return {
+                index: [(False, (bottom - top, bottom)), (True, (top, bottom))]
+                for index, (top, bottom) in self._live()
+            }
+
+        return bool(self._conversation.exchange(self._side, distributions))
+
+    def __invert__(self) -> Verdict:
+        self._use()
+        return self._derived(
+            lambda: {i: (bottom - top, bottom) for i, (top, bottom) in self._live()}
+        )
+
+    def __xor__(self, other: Verdict | bool) -> Verdict:
+        if isinstance(other, int) and other in (0, 1):
+            return ~self if other else self
+        if not isinstance(other, Verdict):
+            return NotImplemented
+        if other._side != self._side:
+            return other ^ self.announce()
+        self._use()
+        other._use()
+
+        def exactly_one() -> Weights:
+            chances = {}
+            for index, (a, b) in self._live():
+                c, d = other._chances[index]
+                chances[index] = a * (d - c) + (b - a) * c, b * d
+            return chances
+
+        return self._derived(exactly_one)
+
+    __rxor__ = __xor__
+
+    def __bool__(self) -> NoReturn:
+        raise InputError(
+            f"only {NAMES[self._side]} knows this verdict. Return it, or call its `announce()` to "
+            "tell the other player"
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return bool(self)  # Raises: a comparison would otherwise be silently false.
+
+    def __repr__(self) -> str:
+        return f"<{NAMES[self._side]}'s verdict>"
+
+    def _live(self) -> Iterator[tuple[int, Ratio]]:
+        return ((index, self._chances[index]) for index in self._conversation.reach[self._side])
+
+    def _derived(self, chances: Callable[[], Weights]) -> Verdict:
+        found = self._conversation.once("verdict", self._side, chances)
+        return Verdict(self._conversation, self._side, found)
+
+    def _use(self) -> None:
+        # Only the verdict's probability is kept, so a second use would be an independent draw.
+        if self._used:
+            raise InputError(
+                "a verdict can be used once. To use it again, keep the result of its `announce()`"
+            )
+        self._used = True
+
+
+def as_verdict(result: object, bob: Player) -> Verdict:
+    """What a protocol's function returned. A plain True or False is known to both players."""
+    if isinstance(result, Verdict):
+        return result
+    if isinstance(result, int | np.integer | np.bool_) and result in (0, 1):
+        return bob.accepts(lambda _: result)
+    raise InputError(
+        f"a protocol must return `bob.accepts(...)`, another protocol's verdict, True or False, "
+        f"but this one returned {result!r}"
+    )

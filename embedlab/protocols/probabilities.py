@@ -1,0 +1,68 @@
+"""Reading what a step returns as exact probabilities."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Mapping
+from fractions import Fraction
+from numbers import Rational, Real
+
+import numpy as np
+
+from ..core.errors import InputError
+
+Ratio = tuple[int, int]
+"""A numerator and a positive denominator: a Fraction that skips the cost of reducing."""
+
+_SIMPLE_DENOMINATOR = 10**6
+_ROUNDING_ERROR = Fraction(1, 2**51)
+
+
+def probability(value: object) -> Ratio:
+    """`value` as an exact probability. A float such as ``1 - 3 / 7`` stands for 4/7."""
+    if isinstance(value, int | Fraction):
+        numerator, denominator = value.as_integer_ratio()
+    elif isinstance(value, np.bool_):
+        return int(value), 1
+    elif isinstance(value, Rational):
+        numerator, denominator = int(value.numerator), int(value.denominator)
+    elif isinstance(value, Real) and math.isfinite(value):
+        exact = Fraction(float(value))
+        simple = exact.limit_denominator(_SIMPLE_DENOMINATOR)
+        is_rounded = simple != 0 and abs(simple - exact) <= _ROUNDING_ERROR
+        numerator, denominator = (simple if is_rounded else exact).as_integer_ratio()
+    else:
+        raise InputError(f"{value!r} is not a probability: give True, False or a Fraction")
+    if not 0 <= numerator <= denominator:
+        raise InputError(f"{value} is not a probability: it must lie between 0 and 1")
+    return numerator, denominator
+
+
+def distribution(value: object) -> list[tuple[Hashable, Ratio]]:
+    """The messages and their probabilities. Anything but a mapping is sent for certain."""
+    if not isinstance(value, Mapping):
+        return [(hashable(value, "a message"), (1, 1))]
+    chances = [(message, probability(chance)) for message, chance in value.items()]
+    numerator, denominator = 0, 1
+    for _, (top, bottom) in chances:
+        common = math.lcm(denominator, bottom)
+        numerator = numerator * (common // denominator) + top * (common // bottom)
+        denominator = common
+    if numerator != denominator:
+        raise InputError(
+            f"the probabilities of a step's messages sum to {Fraction(numerator, denominator)}, "
+            "not 1. Give every message its share, and use Fraction where floats would round"
+        )
+    return chances
+
+
+def hashable(value: object, role: str) -> Hashable:
+    """`value`, which is about to be told apart from others of its kind."""
+    try:
+        hash(value)
+    except TypeError:
+        raise InputError(
+            f"{role} must be hashable, and this {type(value).__name__} is not: "
+            "use a number, a string or a tuple"
+        ) from None
+    return value

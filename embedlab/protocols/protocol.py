@@ -1,0 +1,311 @@
+"""A two-party protocol with private coins and unbounded error."""
+
+from __future__ import annotations
+
+import math
+import random
+import reprlib
+import sys
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from ..core import arguments, display
+from ..core.concept_class import ClassLike, as_class
+from ..core.embedding import Embedding
+from ..core.errors import InputError, TooLargeError
+from ..core.limits import MAX_DENSE_ENTRIES, require_at_most
+from .conversation import ALICE, BOB, NAMES, Follow
+from .factors import Factors, require_table_size
+from .players import Player, Verdict, as_verdict
+from .probabilities import hashable
+from .transcript import Transcript
+from .tree import Leaf, Steps, drawn, leaves, repeated
+
+_SHOWN_ENTRIES = 2**21  # Showing a larger protocol does not wait for its bits.
+
+
+class Protocol(display.Tabular):
+    """A protocol between Alice, who holds a column, and Bob, who holds a row.
+
+    It computes a matrix if it accepts with probability above 1/2 at every 1 and below 1/2 at every
+    0. This is the unbounded-error model of Paturi and Simon, as in section 5.2 of Ben-David, Eiron
+    and Simon.
+
+    Parameters
+    ----------
+    steps : callable
+        ``steps(alice, bob)`` is the protocol in plain Python, with two `Player` objects for
+        arguments. It returns ``bob.accepts(...)``, the `Verdict` of another protocol, True or
+        False. It is called once for each transcript, so it must keep no state.
+    rows, columns : int or iterable
+        Bob's and Alice's possible inputs. A number n stands for ``range(n)``.
+    name : str, optional
+        For display. The default is the function's name.
+
+    Notes
+    -----
+    ``~P`` computes the complement, and ``P ^ Q`` the XOR in the bits of both. Inside another
+    protocol, ``P(alice, bob)`` runs P on the inputs that the players are `Player.holding`.
+
+    A transcript has at most 1,000 steps. Everything but `run` follows at most 100,000 transcripts.
+
+    Examples
+    --------
+    >>> def greater_than(alice, bob):
+    ...     for place in (4, 2, 1):
+    ...         bit = alice.sends(lambda x: x // place % 2)
+    ...         if bob.sends(lambda y: y // place % 2 != bit):
+    ...             return bit == 1
+    ...     return False
+    >>> P = el.protocols.Protocol(greater_than, rows=8, columns=8)
+    >>> P.computes([[x > y for x in range(8)] for y in range(8)]), P.bits, P.bias
+    (True, 6, Fraction(1, 2))
+    >>> P.counterexample([[x >= y for x in range(8)] for y in range(8)])
+    (0, 0)
+    """
+
+    def __init__(
+        self,
+        steps: Steps,
+        *,
+        rows: int | Iterable[Hashable],
+        columns: int | Iterable[Hashable],
+        name: str | None = None,
+    ) -> None:
+        if not callable(steps):
+            raise InputError(f"steps must be a function of (alice, bob), not {reprlib.repr(steps)}")
+        self._steps = steps
+        self._inputs = _inputs("columns", columns), _inputs("rows", rows)
+        self._name = str(getattr(steps, "__name__", "protocol") if name is None else name)
+        self._costs: dict[tuple[Hashable, ...], int] = {}
+
+    @property
+    def rows(self) -> Sequence[Any]:
+        """Bob's input for each row."""
+        return self._inputs[BOB]
+
+    @property
+    def columns(self) -> Sequence[Any]:
+        """Alice's input for each column."""
+        return self._inputs[ALICE]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of rows and of columns."""
+        return len(self.rows), len(self.columns)
+
+    @property
+    def bits(self) -> int:
+        """The largest sum, along a transcript, of ceil(log2 of the messages possible at that step).
+
+        The final verdict is not counted.
+        """
+        return max(self._outline, default=0)
+
+    @property
+    def bias(self) -> Fraction:
+        """The least |acceptance - 1/2| over all pairs of inputs."""
+        return self._all_pairs().bias()
+
+    def acceptance(self, row: int, column: int) -> Fraction:
+        """The exact probability of accepting, summed over the transcripts.
+
+        >>> el.protocols.equality(3).acceptance(0, 0)
+        Fraction(8, 15)
+        """
+        pair = self._pair(row, column)
+        lean = sum(
+            math.prod(Fraction(*leaf.lean(side)[pair[side]]) for side in (ALICE, BOB))
+            for leaf in self._leaves([pair[ALICE]], [pair[BOB]])
+        )
+        return Fraction(1 + lean, 2)
+
+    def run(self, row: int, column: int, *, rng: arguments.Seed = None) -> Transcript:
+        """Draw the messages and the verdict, with exactly their probabilities.
+
+        >>> el.protocols.plane(el.projective_plane(3)).run(0, 4, rng=1).bits
+        5
+        """
+        pair = self._pair(row, column)
+        # NumPy cannot draw below a bound of more than 64 bits.
+        below = random.Random(int(arguments.generator(rng).integers(2**63))).randrange
+        (leaf,) = self._leaves([pair[ALICE]], [pair[BOB]], partial(drawn, below))
+        numerator, denominator = leaf.verdict[pair[leaf.judge]]
+        speakers = tuple(NAMES[side] for side in leaf.speakers)
+        output = below(denominator) < numerator
+        return Transcript(leaf.messages, speakers, self._cost(leaf, pair), output)
+
+    def computes(self, C: ClassLike) -> bool:
+        """Whether acceptance is above 1/2 at every 1 of `C`, and below 1/2 at every 0. Exact."""
+        return self.counterexample(C) is None
+
+    def counterexample(self, C: ClassLike) -> tuple[int, int] | None:
+        """The first (row, column) where acceptance is 1/2 or on the wrong side, or None.
+
+        >>> el.protocols.equality(2).counterexample([[1, 0], [1, 1]])
+        (1, 0)
+        """
+        C = as_class(C)
+        if C.shape != self.shape:
+            raise InputError(
+                f"the protocol has the shape {self.shape} and the class {C.shape}: "
+                "Bob's inputs are the rows, and Alice's the columns"
+            )
+        for start, wrong in self._all_pairs().signs()._wrong(C):
+            if wrong.any():
+                row, column = divmod(int(wrong.argmax()), self.shape[1])
+                return start + row, column
+        return None
+
+    def to_embedding(self) -> Embedding:
+        """An embedding of what the protocol computes, in at most 2^bits dimensions (Theorem 25).
+
+        Each transcript is a coordinate. The point has Alice's factor of its probability and the
+        normal has Bob's, times (accept - 1/2), so their product is acceptance - 1/2 up to a
+        positive scale. Transcripts with proportional normals share a coordinate.
+
+        >>> el.protocols.equality(8).to_embedding().dimension
+        3
+        """
+        return self._factors.embedding()
+
+    def __call__(self, alice: Player, bob: Player) -> Verdict:
+        """Run inside another protocol, with the first player on the column."""
+        if not isinstance(alice, Player) or not isinstance(bob, Player):
+            raise InputError(
+                "only another protocol calls a protocol, with its two players: "
+                "for one pair of inputs use .run(row, column)"
+            )
+        alice, bob = (
+            player.holding(partial(self._known, side)) for side, player in enumerate((alice, bob))
+        )
+        return as_verdict(self._steps(alice, bob), bob)
+
+    def __invert__(self) -> Protocol:
+        steps = partial(_negation, self)
+        return Protocol(steps, rows=self.rows, columns=self.columns, name=f"~{self._name}")
+
+    def __xor__(self, other: Protocol) -> Protocol:
+        if not isinstance(other, Protocol):
+            return NotImplemented
+        if other.shape != self.shape:
+            raise InputError(
+                f"P ^ Q needs the same inputs, but the shapes are {self.shape} and {other.shape}: "
+                "pull one back along a Reduction"
+            )
+        name = f"({self._name} ^ {other._name})"
+        if other._inputs != self._inputs:
+            self, other = (P._select(*map(range, self.shape), P._name) for P in (self, other))
+        return Protocol(partial(_xor, self, other), rows=self.rows, columns=self.columns, name=name)
+
+    def _select(self, rows: Sequence[int], columns: Sequence[int], name: str) -> Protocol:
+        """The protocol for ``C.select(rows, columns)``."""
+        steps = partial(_selection, self, rows, columns)
+        return Protocol(steps, rows=len(rows), columns=len(columns), name=name)
+
+    def _known(self, side: int, value: Hashable) -> Hashable:
+        known = self._input_sets[side]
+        if (value.item() if isinstance(value, np.generic) else value) not in known:
+            raise InputError(
+                f"{value!r} is not one of the {('columns', 'rows')[side]} of {self._name}, which "
+                f"are {reprlib.repr(self._inputs[side])}: convert it with `holding`"
+            )
+        return value
+
+    @cached_property
+    def _input_sets(self) -> list[range | set[Hashable]]:
+        return [side if isinstance(side, range) else set(side) for side in self._inputs]
+
+    def _pair(self, row: int, column: int) -> tuple[int, int]:
+        rows, columns = self.shape
+        return arguments.index("column", column, columns), arguments.index("row", row, rows)
+
+    def _leaves(
+        self,
+        columns: Sequence[int] | None = None,
+        rows: Sequence[int] | None = None,
+        follow: Follow | None = None,
+    ) -> Iterator[Leaf]:
+        columns = range(self.shape[1]) if columns is None else columns
+        rows = range(self.shape[0]) if rows is None else rows
+        return leaves(self._steps, self._inputs, columns, rows, follow)
+
+    @cached_property
+    def _one_way_outline(self) -> list[int] | None:
+        """Each transcript's bits, unless Bob speaks. Until he does, any one row shows the tree."""
+        outline = []
+        for leaf in self._leaves(rows=range(self.shape[0])[:1]):
+            if BOB in leaf.speakers:
+                return None
+            outline.append(leaf.bits)
+        return outline
+
+    @cached_property
+    def _outline(self) -> list[int]:
+        return self._one_way_outline or [leaf.bits for leaf in self._leaves()]
+
+    def _cost(self, leaf: Leaf, pair: tuple[int, int]) -> int:
+        """A transcript's bits, which depend on what the speakers' other inputs could send."""
+        if leaf.messages not in self._costs:
+            columns, rows = (
+                None if side in leaf.speakers else [pair[side]] for side in (ALICE, BOB)
+            )
+            (whole,) = self._leaves(columns, rows, partial(repeated, leaf.messages))
+            self._costs[leaf.messages] = whole.bits
+        return self._costs[leaf.messages]
+
+    @cached_property
+    def _factors(self) -> Factors:
+        require_table_size(self.shape, len(self._one_way_outline or ()))
+        return Factors.of(self._leaves(), self.shape)
+
+    def _all_pairs(self) -> Factors:
+        require_at_most("the number of pairs of inputs", math.prod(self.shape), MAX_DENSE_ENTRIES)
+        return self._factors
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Protocol, rows=self.rows, columns=self.columns, name=self._name), (
+            self._steps,
+        )
+
+    def _table(self) -> tuple[str, display.Rows, Sequence[object] | None]:
+        rows = []
+        if math.prod(self.shape) <= _SHOWN_ENTRIES:
+            with suppress(InputError):  # A faulty protocol still shows, and raises when used.
+                direction = "two-way" if self._one_way_outline is None else "one-way"
+                rows = [("bits", f"{self.bits}, {direction}"), ("transcripts", len(self._outline))]
+        return "Protocol {} on {:,} x {:,}".format(self._name, *self.shape), rows, None
+
+
+def _inputs(name: str, inputs: int | Iterable[Hashable]) -> Sequence[Hashable]:
+    if not isinstance(inputs, Iterable):
+        inputs = range(arguments.whole_number(name, inputs))
+    if isinstance(inputs, range):
+        if inputs[sys.maxsize :]:
+            raise TooLargeError(f"a protocol has at most {sys.maxsize:,} {name}: use fewer")
+        return inputs
+    if isinstance(inputs, set | frozenset):
+        raise InputError(f"the {name} need an order, which a set lacks: give a list")
+    listed = inputs.tolist() if isinstance(inputs, np.ndarray) else inputs
+    return tuple(hashable(tuple(x) if isinstance(x, list) else x, "an input") for x in listed)
+
+
+def _negation(P: Protocol, alice: Player, bob: Player) -> Verdict:
+    return ~as_verdict(P._steps(alice, bob), bob)
+
+
+def _xor(P: Protocol, Q: Protocol, alice: Player, bob: Player) -> Verdict:
+    return as_verdict(P._steps(alice, bob), bob) ^ as_verdict(Q._steps(alice, bob), bob)
+
+
+def _selection(
+    P: Protocol, rows: Sequence[int], columns: Sequence[int], alice: Player, bob: Player
+) -> object:
+    return P._steps(
+        alice.holding(lambda j: P.columns[columns[j]]), bob.holding(lambda i: P.rows[rows[i]])
+    )
