@@ -1,0 +1,185 @@
+"""The optimal margin, as a bracket with evidence at both ends."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+
+from ...core import exact
+from ...core.arguments import Number, positive_number
+from ...core.bounds import Bounds, Status
+from ...core.budget import Budget
+from ...core.claims import TRIVIAL, Claim, embedding_evidence
+from ...core.concept_class import ClassLike, ConceptClass, as_class
+from ...core.embedding import Embedding
+from ...core.errors import TooLargeError
+from ...core.limits import require_at_most, require_embedding_size
+from ...core.record import Record
+from ...embeddings.trivial import trivial_embedding
+from .certificates import Primal
+from .reduction import Reduction, reduce, rich_part
+from .search import SLOW_WORK, Search, seconds_per_work, work
+
+MAX_ENTRIES = 5_000_000
+
+
+def optimal_margin(
+    C: ClassLike,
+    *,
+    affine: bool = False,
+    tol: Number = 1e-3,
+    time_limit: float | None = None,
+    progress: bool | None = None,
+) -> Bounds:
+    """The largest margin of any embedding of the class, in any dimension.
+
+    The points lie in the unit ball, and the margin is the least distance from a point to a
+    hyperplane (Ben-David, Eiron and Simon, Definition 4). It is the value of a semidefinite
+    program, which is solved in floating point and then proved on both sides in integers.
+
+    Parameters
+    ----------
+    C : ConceptClass or array_like
+    affine : bool
+        Whether each row may have a threshold.
+    tol : float
+        Stop once ``upper - lower <= tol * upper``. Below about 1e-6 the search may stall.
+    time_limit : float, optional
+        Seconds for the whole call.
+    progress : bool, optional
+        By default a long search shows its bracket in a terminal or notebook.
+
+    Returns
+    -------
+    Bounds
+        Two fractions. The witness is an integer `Embedding` that attains `lower`, and is never
+        worse than the trivial one. `upper` comes from a dual solution. At a time limit, a stall
+        or Ctrl-C the bracket is wider, and `status` says so.
+
+    Raises
+    ------
+    TooLargeError
+        If more than 5,000,000 entries remain after merging repeated and negated rows and columns.
+
+    Examples
+    --------
+    Six singletons have the margin 3/7, or 3/5 with thresholds.
+
+    >>> B = el.optimal_margin(np.eye(6))
+    >>> B.lower <= 3 / 7 <= B.upper, B.status, B.witness.realizes(np.eye(6))
+    (True, 'within_tol', True)
+    >>> round(float(el.optimal_margin(np.eye(6), affine=True, tol=1e-5)), 4)
+    0.6
+    """
+    return _bounds(C, affine, tol, time_limit, progress, refuse=True)
+
+
+def margin_bounds(
+    C: ClassLike,
+    *,
+    affine: bool = False,
+    tol: Number = 1e-3,
+    time_limit: float | None = None,
+    progress: bool | None = None,
+) -> Bounds:
+    """Like `optimal_margin`, but for a class of any size.
+
+    Past the limit the lower end is the trivial embedding's, the witness is None, and the upper end
+    comes from a submatrix.
+    """
+    return _bounds(C, affine, tol, time_limit, progress, refuse=False)
+
+
+def _bounds(
+    C: ClassLike,
+    affine: bool,
+    tol: Number,
+    time_limit: float | None,
+    progress: bool | None,
+    *,
+    refuse: bool,
+) -> Bounds:
+    budget = Budget(time_limit, progress, "margin")
+    C, affine, exact_tol = as_class(C), bool(affine), min(positive_number("tol", tol), Fraction(1))
+    quantity = "affine_margin" if affine else "margin"
+    cap = Claim(quantity, "<=", Fraction(1), "margins are capped at 1", TRIVIAL)
+    if 0 in C.shape:
+        lower = Claim(quantity, ">=", Fraction(1), "trivial embedding", TRIVIAL)
+        return Bounds(lower, cap, "exact", trivial_embedding(C), C)
+
+    reduction = reduce(C._store, affine=affine)
+    fits = True
+    try:
+        _require_size(C, reduction)
+    except TooLargeError:
+        if refuse:
+            raise
+        fits = False
+    search, part = None, reduction
+    with budget:
+        shape = _affordable(reduction.store.shape, budget)
+        if shape != reduction.store.shape:
+            part = rich_part(reduction, shape, affine=affine)
+        search = Search(part.store.dense(), affine=affine, tol=exact_tol)
+        search.run(budget)
+
+    is_whole = part is reduction
+    primal = search.primal if search and is_whole else None
+    lower, witness = _lower_end(quantity, reduction, primal, fits)
+    upper = cap
+    if search and search.dual:
+        rows, columns = part.rows.kept, part.columns.kept
+        evidence = Record(kind="margin_dual", rows=rows, columns=columns, **search.dual.arrays)
+        method = "dual solution" if is_whole else "dual solution on a submatrix"
+        upper = Claim(quantity, "<=", search.dual.bound, method, evidence)
+    stopped: Status = "time_limit" if fits and not is_whole else "stalled"
+    is_close = upper.value - lower.value <= exact_tol * upper.value
+    status: Status = "within_tol" if is_close else budget.status or stopped
+    return Bounds(lower, upper, status, witness, C)
+
+
+def _require_size(C: ConceptClass, reduction: Reduction) -> None:
+    m, n = reduction.store.shape
+    require_at_most(
+        f"the number of entries in {m:,} x {n:,} distinct rows and columns",
+        m * n,
+        MAX_ENTRIES,
+        "the margin of a submatrix, C.select(rows, columns), is an upper bound",
+    )
+    require_embedding_size(*C.shape, min(m, n))
+
+
+def _affordable(shape: tuple[int, int], budget: Budget) -> tuple[int, int]:
+    """The shape, with its longer side cut back until size and time allow a search.
+
+    A step cannot be cut short, so this has to be settled before the first one.
+    """
+    allowed = math.inf
+    if work(shape) > SLOW_WORK and math.isfinite(budget.remaining):
+        budget.check()
+        allowed = budget.remaining / seconds_per_work()
+        if work(shape) > allowed or math.prod(shape) > MAX_ENTRIES:
+            allowed /= 2
+    m, n = shape
+    while m * n > MAX_ENTRIES or (work((m, n)) > allowed and m * n > 1):
+        m, n = (m * 9 // 10, n) if m > n else (m, n * 9 // 10)
+    return m, n
+
+
+def _lower_end(
+    quantity: str, reduction: Reduction, primal: Primal | None, fits: bool
+) -> tuple[Claim, Embedding | None]:
+    method = "trivial embedding"
+    if not fits:
+        dimension = min(reduction.rows.distinct(), reduction.columns.distinct())
+        return Claim(
+            quantity, ">=", exact.sqrt_below(Fraction(1, dimension)), method, TRIVIAL
+        ), None
+    if primal:
+        margin, method = primal.margin, "semidefinite program"
+        witness = reduction.expand(primal.points, primal.normals, primal.thresholds)
+    else:
+        trivial = trivial_embedding(reduction.store)
+        margin = exact.sqrt_below(Fraction(1, trivial.dimension))
+        witness = reduction.expand(trivial.points, trivial.normals, trivial.thresholds)
+    return Claim(quantity, ">=", margin, method, embedding_evidence(witness)), witness

@@ -1,0 +1,53 @@
+"""Raising the worst entries of a nearly optimal embedding.
+
+The margin is a minimum over all entries, so it lags far behind the typical entry. A few
+augmented-Lagrangian steps on the two factors close that gap at three matrix products each.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from .anderson import Floats
+
+_CARRIED = 0.65
+
+
+def polish(
+    signs: Floats, normals: Floats, points: Floats, *, aim: float, affine: bool
+) -> Iterator[tuple[float, Floats, Floats]]:
+    """Yield (margin, normals, points) without end, pushing each entry towards the margin `aim`.
+
+    The normals are unit vectors and the points lie in the unit ball. The factors should have
+    nearly orthogonal columns, as the steps are preconditioned by the column norms alone.
+    """
+    shortest_point = 1.0 if affine else 1e-30
+    normals, points = _shrunk(normals, 1e-30), _shrunk(points, shortest_point)
+    normal_steps = 1 / (0.7 + np.einsum("ij,ij->j", points, points))
+    point_steps = 1 / (0.7 + np.einsum("ij,ij->j", normals, normals))
+    multipliers = np.zeros_like(signs)
+    while True:
+        scores = normals @ points.T
+        if affine:
+            least_positive = np.where(signs > 0, scores, math.inf).min(axis=1)
+            greatest_negative = np.where(signs < 0, scores, -math.inf).max(axis=1)
+            scores -= (least_positive + greatest_negative)[:, None] / 2
+        scores *= signs
+        yield float(scores.min()), normals, points
+        multipliers *= _CARRIED
+        multipliers += aim - scores
+        pushes = signs * np.maximum(multipliers, 0, out=multipliers)
+        normals, points = (
+            _shrunk(normals + (pushes @ points) * normal_steps, 1e-30),
+            _shrunk(points + (pushes.T @ normals) * point_steps, shortest_point),
+        )
+
+
+def _shrunk(vectors: Floats, shortest: float) -> Floats:
+    """Each row over its length, or over `shortest` if that is more."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    shrunk: Floats = vectors / np.maximum(lengths, shortest)[:, None]
+    return shrunk

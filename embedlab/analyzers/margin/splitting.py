@@ -1,0 +1,166 @@
+"""Scaled Douglas-Rachford iteration for the margin, in floating point.
+
+With S the matrix of signs and * the entrywise product,
+
+    1 / margin = max over unit u, v >= 0 of min ||N||_trace subject to S * N >= u v'.
+
+The iterate is N + Z, where Z is a subgradient of the trace norm, times a fixed level. The scales
+u and v move towards the row norms of the two factors of N, where they lie at the optimum. With
+thresholds the constraint is S * (N - c v') >= u v' for some c.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from .anderson import Anderson, Floats
+from .clipping import Clipper
+
+_LEVEL = 0.5
+_RELAXATION = 1.5
+
+
+class Splitting:
+    """The state of the iteration.
+
+    Attributes
+    ----------
+    weights : ndarray
+        The multipliers of the constraints: nonnegative, so they always give an upper bound.
+    column_scales : ndarray
+        The vector v.
+    estimate : float
+        The margin that the iterate suggests. It is no bound, but it settles long before they do.
+    residual : float
+        The relative length of the last plain step.
+    """
+
+    def __init__(self, signs: Floats, *, affine: bool, tol: float, damped: bool = False) -> None:
+        """With `damped` the steps are slower, but do not oscillate."""
+        self.shape = m, n = signs.shape
+        self.signs, self._affine, self._tol = signs, affine, tol
+        self._level = _LEVEL / math.sqrt(min(m, n))
+        self._exponent = 0.25 if damped else 0.6
+        # Only on large and roughly square matrices is the decomposition most of the cost.
+        self._reuses = not damped and min(m, n) >= 48 and max(m, n) <= 4 * min(m, n)
+        self._smoothing = 0.03
+        self._offsets = np.zeros(m, signs.dtype)
+
+        # N = S with uniform scales is feasible, and Z is then the polar factor of S.
+        start = (signs - signs.mean(axis=1, keepdims=True) if affine else signs) / math.sqrt(m * n)
+        self._clipper = Clipper(start, self._level, largest=math.inf)
+        self._clipper.lift()
+        scales = np.repeat([m**-0.5, n**-0.5], [m, n])
+        self._iterate = np.concatenate([self._clipper.matrix.ravel(), scales], dtype=signs.dtype)
+        self._anderson = None if damped else Anderson(self._iterate)
+        self._is_decomposed = True
+        self._evaluate()
+
+    def advance(self) -> None:
+        """Take one step."""
+        if self._anderson is None:
+            self._iterate = self._image
+        else:
+            self._iterate = self._anderson.extrapolate(self._image, self._step)
+        self._smoothing = min(self._smoothing, 0.15 * max(self.residual, self._tol))
+        self._is_decomposed = False
+        if not (self._reuses and self._is_near()):
+            self._decompose()
+        self._evaluate()
+
+    def factors(self) -> tuple[Floats, Floats]:
+        """Normals of any length, and points scaled for the unit ball, whose products are N."""
+        if not self._is_decomposed:
+            self._decompose()
+        normals, points = self._clipper.excess_factors()
+        scales = self.column_scales / np.linalg.norm(self.column_scales)
+        return normals, points * (math.sqrt(self.estimate) / scales[:, None])
+
+    def _parts(self, vector: Floats) -> tuple[Floats, Floats, Floats]:
+        m, n = self.shape
+        return vector[: m * n].reshape(m, n), vector[m * n : -n], vector[-n:]
+
+    def _decompose(self) -> None:
+        matrix = self._parts(self._iterate)[0]
+        self._clipper = Clipper(matrix, self._level, largest=self._clipper.largest)
+        self._is_decomposed = True
+
+    def _is_near(self) -> bool:
+        """Whether the error of the old decomposition is small beside the residual."""
+        drift = float(np.linalg.norm(self._parts(self._iterate)[0] - self._clipper.matrix)) / _LEVEL
+        return drift < 0.2 and drift**1.5 < 0.25 * self.residual
+
+    def _evaluate(self) -> None:
+        """Split the iterate, and find its image under one plain step."""
+        matrix, row_scales, column_scales = self._parts(self._iterate)
+        row_scales, column_scales = self._floored(row_scales), self._floored(column_scales)
+        clipper = self._clipper
+        clipped = clipper.clipped() if self._is_decomposed else clipper.clipped_near(matrix)
+        excess = matrix - clipped
+
+        reflected = excess - clipped
+        if self._affine:
+            cuts = reflected / column_scales - self.signs * row_scales[:, None]
+            self._offsets = balance(self.signs, cuts, column_scales**2, self._offsets)
+            reflected -= self._offsets[:, None] * column_scales
+        reflected *= self.signs
+        weights = row_scales[:, None] * column_scales
+        weights -= reflected
+        self.weights, self.column_scales = np.maximum(weights, 0, out=weights), column_scales
+
+        product = np.multiply(excess, clipped, out=reflected)
+        row_mass, column_mass = (
+            product @ np.ones_like(column_scales),
+            np.ones_like(row_scales) @ product,
+        )
+        total = max(float(row_mass.sum()), 1e-20)
+        self.estimate = self._level / total
+
+        self._image = np.empty_like(self._iterate)
+        image, new_rows, new_columns = self._parts(self._image)
+        new_rows[:] = self._rescaled(row_scales, row_mass / total)
+        new_columns[:] = self._rescaled(column_scales, column_mass / total)
+        # Only N follows the scales: rescaling Z with it diverges.
+        excess *= new_columns / column_scales
+        excess *= (new_rows / row_scales)[:, None]
+        np.multiply(self.signs, weights, out=image)
+        image -= clipped
+        image *= _RELAXATION
+        image += clipped
+        image += excess
+        self._step = self._image - self._iterate
+        self.residual = math.sqrt(self._step @ self._step) / _LEVEL
+
+    def _floored(self, scales: Floats) -> Floats:
+        return np.maximum(scales, 0.1 * math.sqrt(self._smoothing / len(scales)))
+
+    def _rescaled(self, scales: Floats, shares: Floats) -> Floats:
+        """Move towards the roots of the shares, smoothed so that no constraint is forgotten."""
+        ratios = (shares + self._smoothing / len(scales)) / (scales * scales)
+        moved: Floats = scales * np.minimum(np.maximum(ratios, 0.5), 2) ** self._exponent
+        return moved / math.sqrt(moved @ moved)
+
+
+def balance(signs: Floats, cuts: Floats, masses: Floats, guess: Floats) -> Floats:
+    """For each row, the c that minimises the sum of mass * max(sign * (c - cut), 0)^2.
+
+    Newton's method on the piecewise linear derivative, kept inside a shrinking bracket.
+    """
+    low, high = cuts.min(axis=1), cuts.max(axis=1)
+    offsets = np.clip(guess, low, high)
+    precision = 10 * np.finfo(cuts.dtype).eps
+    for _ in range(40):
+        gaps = offsets[:, None] - cuts
+        active = (signs * gaps > 0).astype(cuts.dtype)
+        slopes = (active * gaps) @ masses
+        steps = slopes / np.maximum(active @ masses, 1e-30)
+        unsettled = np.abs(steps) > precision * (np.abs(offsets) + len(cuts) ** -0.5)
+        if not unsettled.any():
+            break
+        low, high = np.where(slopes < 0, offsets, low), np.where(slopes > 0, offsets, high)
+        newton = offsets - steps
+        inside = (low <= newton) & (newton <= high)
+        offsets = np.where(inside, newton, (low + high) / 2)
+    return offsets
