@@ -1,0 +1,251 @@
+"""Random projection: the dimension that is promised, and the errors that are measured."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count, takewhile
+from typing import Literal
+
+import numpy as np
+
+from ..core import display, exact
+from ..core.arguments import Number, Seed, generator, positive_number, whole_number
+from ..core.budget import Budget, checkpoint, unlimited
+from ..core.embedding import Embedding
+from ..core.errors import InputError
+from ..core.half_spaces import Floats
+from ..core.limits import (
+    MAX_EMBEDDING_ENTRIES,
+    require_at_most,
+    require_embedding_size,
+    row_blocks,
+)
+
+MAX_MEASURED_ENTRIES = 2**27
+# Vectors of this length have products that float64 holds exactly.
+_LENGTH = 2.0**26
+# Multiplications between two looks at the clock.
+_BLOCK_WORK = 2**29
+
+
+def projection_dimension(m: int, n: int, margin: Number) -> int:
+    """The least k with ``margin > sqrt(8 ln(4mn) / k)``.
+
+    If m homogeneous half spaces have this margin on n points of the unit ball, some random
+    projection to k dimensions keeps every sign (Ben-David, Eiron and Simon, Corollary 20).
+
+    Examples
+    --------
+    >>> el.projection_dimension(100, 100, 0.5)
+    340
+    """
+    import flint
+
+    entries = whole_number("m", m) * whole_number("n", n)
+    exact_margin = positive_number("margin", margin)
+    if exact_margin > 1:
+        raise InputError(
+            f"margin must be at most 1, not {margin}: scale the points into the unit ball"
+        )
+    if entries == 0:
+        return 1
+    ratio = 8 / exact_margin**2
+    precision, floor = 64, None
+    while floor is None:  # The logarithm is irrational, so enough precision decides its floor.
+        with flint.ctx.workprec(precision):
+            bound = flint.arb(4 * entries).log() * ratio.numerator / ratio.denominator
+            floor = bound.floor().unique_fmpz()
+        precision *= 2
+    return int(floor) + 1
+
+
+def random_projection(E: Embedding, dimension: int, *, rng: Seed = None) -> Embedding:
+    """Multiply every point and normal by one Gaussian matrix with `dimension` rows.
+
+    With margin gamma, some sign changes with probability at most 4mn exp(-gamma^2 dimension / 8)
+    (Ben-David, Eiron and Simon, Corollary 20), so check the result with `realizes`. Thresholds
+    first become a coordinate, as in `Embedding.homogeneous`. The coordinates are rounded to 26
+    bits, with one scale for all points.
+
+    Examples
+    --------
+    >>> C = np.eye(4)
+    >>> el.random_projection(el.trivial_embedding(C), 300, rng=0).realizes(C)
+    True
+    """
+    E, dimension = _homogeneous(E), whole_number("dimension", dimension, minimum=1)
+    _require_size(E, dimension)
+    points, normals, _ = E._floats()
+    with unlimited():
+        return _as_embedding(*_project(points, normals, dimension, generator(rng)))
+
+
+@dataclass(frozen=True, repr=False)
+class ProjectionErrors(display.Tabular):
+    """What random projections did to the signs of an embedding.
+
+    Attributes
+    ----------
+    dimensions : tuple of int
+        Those at which every trial was finished, in increasing order.
+    errors : tuple of tuple of int
+        For each dimension, the exact number of wrong signs in each trial. Ties are wrong.
+    least_dimension : int or None
+        The first of the dimensions at which a trial kept every sign.
+    witness : Embedding or None
+        That trial's embedding.
+    promised_dimension : int
+        `projection_dimension` at the margin of the embedding.
+    status : {"complete", "time_limit", "interrupted"}
+    """
+
+    dimensions: tuple[int, ...]
+    errors: tuple[tuple[int, ...], ...]
+    witness: Embedding | None
+    promised_dimension: int
+    status: Literal["complete", "time_limit", "interrupted"]
+
+    @property
+    def least_dimension(self) -> int | None:
+        return None if self.witness is None else self.witness.dimension
+
+    def _table(self) -> tuple[str, display.Rows, Sequence[object] | None]:
+        least = self.least_dimension
+        found = "no dimension worked" if least is None else f"{least:,} worked"
+        title = f"Random projection: {found}, {self.promised_dimension:,} is promised"
+        rows = [
+            [f"{k:,}", f"{min(row):,}", f"{sum(row) / len(row):,.1f}", f"{max(row):,}"]
+            for k, row in zip(self.dimensions, self.errors, strict=True)
+        ]
+        title += "" if self.status == "complete" else f" ({self.status})"
+        return title, rows, ["dimension", "fewest errors", "mean", "most"]
+
+
+def projection_errors(
+    E: Embedding,
+    dimensions: Iterable[int] | None = None,
+    *,
+    trials: int = 5,
+    rng: Seed = None,
+    time_limit: float | None = None,
+    progress: bool | None = None,
+) -> ProjectionErrors:
+    """Count the signs that `random_projection` changes, beside what Corollary 20 promises.
+
+    Parameters
+    ----------
+    E : Embedding
+        No point may lie on a hyperplane.
+    dimensions : iterable of int, optional
+        By default three to each doubling, until every trial keeps every sign or the next
+        embedding would be too large.
+    trials : int
+        Independent projections at each dimension.
+    rng : int or numpy.random.Generator, optional
+    time_limit : float, optional
+        Seconds for the whole call. The dimensions that were finished are returned.
+    progress : bool, optional
+
+    Returns
+    -------
+    ProjectionErrors
+        With `dimensions`, `errors`, `least_dimension`, `witness` and `promised_dimension`.
+
+    Examples
+    --------
+    >>> result = el.projection_errors(el.trivial_embedding(np.eye(4)), [2, 200], trials=3, rng=0)
+    >>> result.errors[1], result.least_dimension, result.promised_dimension
+    ((0, 0, 0), 200, 134)
+    """
+    budget = Budget(time_limit, progress, "random projection")
+    E, trials, rng = _homogeneous(E), whole_number("trials", trials, minimum=1), generator(rng)
+    remedy = "measure a part of it, E.select(rows, columns)"
+    require_at_most("the number of signs", math.prod(E.shape), MAX_MEASURED_ENTRIES, remedy)
+    chosen = _default_dimensions(E) if dimensions is None else _given_dimensions(E, dimensions)
+    if not E._squared_margin:
+        raise InputError("a point lies on a hyperplane, so the embedding has no margin to keep")
+    promised = projection_dimension(*E.shape, exact.sqrt_below(E._squared_margin))
+
+    done: list[tuple[int, tuple[int, ...], Embedding | None]] = []
+    witness = None
+    with budget:
+        budget.check()
+        signs, (points, normals, _) = E.to_class()._store, E._floats()
+        for dimension in chosen:
+            budget.show(display.counted(dimension, "dimension"))
+            errors = []
+            for _ in range(trials):
+                new_points, new_normals = _project(points, normals, dimension, rng)
+                wrong = 0
+                for start, stop in row_blocks(
+                    len(normals), new_points.size + 50 * len(points), _BLOCK_WORK
+                ):
+                    budget.check()
+                    scores = new_normals[start:stop] @ new_points.T
+                    wrong += np.count_nonzero(
+                        ((scores > 0) != signs.dense(start, stop)) | (scores == 0)
+                    )
+                errors.append(int(wrong))
+                if witness is None and not wrong:
+                    witness = _as_embedding(new_points, new_normals)
+            done.append((dimension, tuple(errors), witness))
+            if dimensions is None and not any(errors):
+                break
+    return ProjectionErrors(
+        tuple(row[0] for row in done),
+        tuple(row[1] for row in done),
+        done[-1][2] if done else None,
+        promised,
+        budget.status or "complete",
+    )
+
+
+def _homogeneous(E: Embedding) -> Embedding:
+    if not isinstance(E, Embedding):
+        raise InputError(
+            f"expected an Embedding, such as optimal_margin(C).witness, not {type(E).__name__}"
+        )
+    return E.homogeneous()
+
+
+def _require_size(E: Embedding, dimension: int) -> None:
+    require_embedding_size(*E.shape, dimension)
+    require_at_most("the dimension", dimension, MAX_EMBEDDING_ENTRIES)
+
+
+def _default_dimensions(E: Embedding) -> list[int]:
+    most = MAX_EMBEDDING_ENTRIES // max(sum(E.shape), 1)
+    grid = takewhile(lambda k: k <= most, (round(2 ** (step / 3)) for step in count()))
+    return sorted(set(grid))
+
+
+def _given_dimensions(E: Embedding, dimensions: Iterable[int]) -> list[int]:
+    if not isinstance(dimensions, Iterable):
+        raise InputError(f"dimensions must be a list, such as [10, 100], not {dimensions!r}")
+    chosen = sorted({whole_number("each dimension", k, minimum=1) for k in dimensions})
+    _require_size(E, max(chosen, default=1))
+    return chosen
+
+
+def _project(
+    points: Floats, normals: Floats, dimension: int, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """The projected points and normals, as whole numbers that multiply exactly in float64."""
+    vectors = np.vstack([points, normals])
+    projected = np.empty((len(vectors), dimension))
+    # Drawing a Gaussian costs as much as a few hundred multiplications.
+    for start, stop in row_blocks(dimension, vectors.size + 300 * vectors.shape[1], _BLOCK_WORK):
+        checkpoint()
+        gaussians = rng.standard_normal((stop - start, vectors.shape[1]))
+        projected[:, start:stop] = vectors @ gaussians.T
+    lengths = np.sqrt(np.einsum("ij,ij->i", projected, projected))
+    lengths[: len(points)] = lengths[: len(points)].max(initial=0)
+    projected *= _LENGTH / np.where(lengths > 0, lengths, 1)[:, None]
+    np.rint(projected, out=projected)
+    return projected[: len(points)], projected[len(points) :]
+
+
+def _as_embedding(points: Floats, normals: Floats) -> Embedding:
+    return Embedding(points.astype(np.int64), normals.astype(np.int64))
