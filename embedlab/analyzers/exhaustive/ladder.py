@@ -1,0 +1,103 @@
+"""Climbs from size to size until the two bounds on a dimension meet."""
+
+from __future__ import annotations
+
+import math
+from typing import Literal, TypeAlias
+
+from embedlab.analyzers.exhaustive.dimensions import ShatterSearch, TreeSearch
+from embedlab.analyzers.exhaustive.layouts import Matrix
+from embedlab.analyzers.exhaustive.rectangle_search import RectangleSearch
+from embedlab.analyzers.exhaustive.workers import MILLISECOND, UNLIMITED, Outcome, Workers
+from embedlab.core.arguments import job_count
+from embedlab.core.bounds import Bounds
+from embedlab.core.budget import Budget
+from embedlab.core.claims import TRIVIAL, Claim, derive, quantity_name, strongest
+from embedlab.core.concept_class import ClassLike, ConceptClass, as_class
+from embedlab.core.record import Record
+from embedlab.core.witnesses import MistakeTree
+
+Quantity: TypeAlias = Literal["vc_dimension", "mistake_bound"]
+
+_COUNTING = "counting distinct rows and columns"
+
+
+class _Ladder:
+    """The best that is known so far. It is a true bracket at whatever moment it is stopped."""
+
+    def __init__(self, quantity: Quantity, concepts: ConceptClass, budget: Budget) -> None:
+        self.quantity, self.budget = quantity, budget
+        m, n = concepts.shape
+        self.reached: tuple[int, tuple[int, ...]] = 0, ()
+        self.upper = Claim(quantity, "<=", min(max(m, 1).bit_length() - 1, n), _COUNTING, TRIVIAL)
+
+    def climb(self, matrix: Matrix, workers: Workers) -> None:
+        kind = ShatterSearch if self.quantity == "vc_dimension" else TreeSearch
+        search, rectangles = kind(matrix, workers), RectangleSearch(matrix, workers)
+        self._cap(Claim(self.quantity, "<=", search.counting_bound, _COUNTING, TRIVIAL))
+        while (size := self.reached[0] + 1) <= self.upper.value:
+            outcome = self._record(size, search.glance(size))
+            if outcome.witness is None and self._exclude(size, rectangles, outcome.refuted):
+                return
+            if not outcome.decided:
+                # Larger sizes are refuted faster, which narrows the bracket should time run out.
+                seconds = self.budget.remaining
+                fuel = int(MILLISECOND * (0.5 if math.isinf(seconds) else min(20 * seconds, 1e9)))
+                while (top := int(self.upper.value)) > size:
+                    if not self._record(top, search.exhaust(top, fuel)).refuted:
+                        break
+                if self.reached[0] < size:
+                    self._record(size, search.settle(size))
+
+    def _exclude(self, size: int, rectangles: RectangleSearch, refuted: bool) -> bool:
+        """Look for a short proof that the dimension is below `size`.
+
+        Answering 1 to the first t questions of a tree of this depth leaves 2^(size - t) rows, so
+        it is enough that one such rectangle is missing. A thin one is no harder to rule out than
+        the tree; any other gets a short try.
+        """
+        for s, t in sorted(((1 << (size - t), t) for t in range(1, size + 1)), key=min):
+            fuel = UNLIMITED if min(s, t) <= 3 and not refuted else 30 * MILLISECOND
+            if rectangles.search(s, t, fuel)[1].refuted:
+                self._cap(derive(rectangles.freeness(s, t), self.quantity))
+                return True
+        return False
+
+    def _record(self, size: int, outcome: Outcome) -> Outcome:
+        if outcome.witness is not None:
+            self.reached = size, tuple(outcome.witness.tolist())
+            self._show()
+        elif outcome.refuted:
+            self._cap(Claim(self.quantity, "<=", size - 1, "exhaustive search"))
+        return outcome
+
+    def _cap(self, claim: Claim) -> None:
+        self.upper = strongest(self.upper, claim)
+        self._show()
+
+    def _show(self) -> None:
+        self.budget.show(f"{self.reached[0]} to {self.upper.value}")
+
+
+def bracket(
+    quantity: Quantity,
+    concepts: ClassLike,
+    time_limit: float | None,
+    n_jobs: int,
+    progress: bool | None,
+) -> Bounds:
+    """The VC dimension or the mistake bound, as far as the time allows."""
+    jobs, budget = job_count(n_jobs), Budget(time_limit, progress, quantity_name(quantity))
+    concepts = as_class(concepts)
+    ladder = _Ladder(quantity, concepts, budget)
+    with budget:
+        ladder.climb(Matrix(concepts), Workers(budget, jobs))
+    size, columns = ladder.reached
+    witness: tuple[int, ...] | MistakeTree
+    if quantity == "vc_dimension":
+        witness = columns = tuple(sorted(columns))
+        method, kind = "a shattered set", "shattered"
+    else:
+        witness, method, kind = MistakeTree(columns), "a mistake tree", "mistake_tree"
+    lower = Claim(quantity, ">=", size, method, Record(kind=kind, columns=columns))
+    return Bounds(lower, ladder.upper, budget.status or "exact", witness, concepts)

@@ -1,0 +1,133 @@
+"""A class laid out for the kernels: its rows or its columns, as bitsets or as lists."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embedlab.analyzers.exhaustive import layout_kernels
+from embedlab.analyzers.exhaustive.lanes import LANES
+from embedlab.analyzers.exhaustive.tools import Indices, Words, padded
+from embedlab.core.budget import checkpoint
+from embedlab.core.concept_class import ConceptClass
+from embedlab.core.storage import frozen, unpack
+
+
+def aligned_zeros(rows: int, words: int) -> Words:
+    """Vectors that straddle two cache lines take twice as long to load."""
+    memory = np.zeros(rows * words + LANES, dtype=np.int64)
+    start = -(memory.__array_interface__["data"][0] // 8) % LANES
+    return memory[start : start + rows * words].reshape(rows, words)
+
+
+def _first_occurrences(starts: Words, entries: Indices) -> Words:
+    checkpoint()
+    firsts = np.empty(len(starts) - 1, dtype=np.int64)
+    return firsts[: layout_kernels.first_occurrences(frozen(starts), frozen(entries), firsts)]
+
+
+class Bitsets:
+    """Lines of `width` bits, each padded to whole vectors."""
+
+    def __init__(self, words: Words, width: int) -> None:
+        self.words, self.width = words, width
+
+    @cached_property
+    def counts(self) -> Words:
+        counts: Words = np.bitwise_count(self.words.view(np.uint64)).sum(axis=1, dtype=np.int64)
+        return counts
+
+    def transposed(self, order: Words) -> Bitsets:
+        """The columns of the matrix that has these lines, in this order, as its rows."""
+        checkpoint()
+        columns = aligned_zeros(self.width, padded(len(order)))
+        layout_kernels.transpose_bits(self.words, order, columns)
+        return Bitsets(columns, len(order))
+
+    def distinct(self) -> Words:
+        """The lines that repeat no earlier one."""
+        halves = self.words.view(np.int32)
+        return _first_occurrences(np.arange(len(halves) + 1) * halves.shape[1], halves.ravel())
+
+    def common(self, lines: Words) -> Words:
+        """Where all of these lines have a one."""
+        shared = np.bitwise_and.reduce(self.words[lines], keepdims=True)
+        return np.flatnonzero(unpack(shared.view(np.uint64), self.width))
+
+
+class Lists:
+    """Lines of `width` entries, each given by the increasing positions of its ones."""
+
+    def __init__(self, starts: Words, entries: Indices, width: int) -> None:
+        # numba would compile every kernel once for read-only arrays and once for others.
+        self.starts, self.entries, self.width = frozen(starts.view()), frozen(entries.view()), width
+        self.counts = np.diff(starts)
+
+    def transposed(self, order: Words) -> Lists:
+        checkpoint()
+        starts = np.zeros(self.width + 1, dtype=np.int64)
+        entries = np.empty(self.counts[order].sum(), dtype=np.int32)
+        layout_kernels.transpose_lists(self.starts, self.entries, order, starts, entries)
+        return Lists(starts, entries, len(order))
+
+    def distinct(self) -> Words:
+        return _first_occurrences(self.starts, self.entries)
+
+    def common(self, lines: Words) -> Words:
+        ones = np.concatenate([self.entries[self.starts[i] : self.starts[i + 1]] for i in lines])
+        positions, counts = np.unique(ones, return_counts=True)
+        return positions[counts == len(lines)].astype(np.int64)
+
+
+class Matrix:
+    """Both sides of a class, each made when it is first needed."""
+
+    def __init__(self, concepts: ConceptClass) -> None:
+        self.shape = m, n = concepts.shape
+        self.symmetries = concepts._symmetries()
+        store = concepts._store
+        self.rows: Bitsets | Lists
+        if store.is_sparse:
+            self.rows = Lists(*store.csr(), n)
+        else:
+            bits = store.bits()
+            self.rows = Bitsets(aligned_zeros(m, padded(n)), n)
+            self.rows.words[:, : bits.shape[1]] = bits.view(np.int64)
+        self._orbits: dict[int, Words] = {}
+
+    @cached_property
+    def columns(self) -> Bitsets | Lists:
+        return self.rows.transposed(np.arange(self.shape[0]))
+
+    def side(self, axis: int) -> Bitsets | Lists:
+        return self.columns if axis else self.rows
+
+    def lasts(self, axis: int, order: Words) -> Words:
+        """The places in `order`, of rows or of columns, at which an orbit has its last member.
+
+        Some automorphism takes any set of lines to one that ends at such a place: of the orbits
+        that the set meets, choose the one that ends latest, and move a member there.
+        """
+        if not self.symmetries:
+            return np.arange(len(order))
+        if axis not in self._orbits:
+            self._orbits[axis] = _orbits([pair[axis] for pair in self.symmetries])
+        from_the_end = np.unique(self._orbits[axis][order][::-1], return_index=True)[1]
+        return np.sort(len(order) - 1 - from_the_end)
+
+
+def _orbits(permutations: Sequence[NDArray[Any]]) -> Words:
+    """The first member of the orbit of each point."""
+    moves = [permutation.tolist() for permutation in permutations]
+    labels = [-1] * len(moves[0])
+    for first in range(len(labels)):
+        reached = [first]
+        for point in reached:
+            if labels[point] < 0:
+                labels[point] = first
+                reached += [move[point] for move in moves]
+    return np.array(labels, dtype=np.int64)

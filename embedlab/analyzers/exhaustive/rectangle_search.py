@@ -1,0 +1,88 @@
+"""Chooses the side and the kernel for a rectangle search."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from embedlab.analyzers.exhaustive import rectangle_kernels as kernels
+from embedlab.analyzers.exhaustive.layouts import Bitsets, Lists, Matrix, aligned_zeros
+from embedlab.analyzers.exhaustive.tools import Words
+from embedlab.analyzers.exhaustive.workers import UNLIMITED, Outcome, Workers
+from embedlab.core.claims import Claim
+from embedlab.core.record import Record
+
+
+def _log_subsets(counts: Words, size: int) -> float:
+    """About the logarithm of the number of subsets, up to this size, of sets of these sizes."""
+    counts = np.maximum(counts, 1)
+    taken = np.minimum(counts, size)
+    logs = taken * (1 + np.log(counts / taken))
+    return float(logs.max() + np.log(np.exp(logs - logs.max()).sum()))
+
+
+class RectangleSearch:
+    """Looks for rectangles of any size in one matrix, and sorts each side only once."""
+
+    def __init__(self, matrix: Matrix, workers: Workers) -> None:
+        self._matrix, self._workers = matrix, workers
+        self._sorted: dict[int, tuple[Words, Bitsets | Lists, Bitsets | Lists]] = {}
+
+    def claim(self, s: int, t: int, fuel: int = UNLIMITED) -> Claim | None:
+        """An s x t rectangle, or that there is none. None if the fuel runs out."""
+        axis, outcome = self.search(s, t, fuel)
+        if outcome.witness is None:
+            return self.freeness(s, t) if outcome.refuted else None
+        lines = np.sort(outcome.witness)
+        crossing = self._matrix.side(axis).common(lines)
+        rows, columns = (crossing[:s], lines) if axis else (lines, crossing[:t])
+        evidence = Record(kind="rectangle", rows=rows.tolist(), columns=columns.tolist())
+        return Claim("rectangles", ">=", 1, "a rectangle", evidence, (s, t))
+
+    def freeness(self, s: int, t: int) -> Claim:
+        """The claim to make once `search` has refuted this size."""
+        symmetries = self._matrix.symmetries
+        method = "exhaustive search" + (", up to symmetry" if symmetries else "")
+        evidence = Record(kind="rectangle_free", automorphisms=symmetries)
+        return Claim("rectangles", "<=", 0, method, evidence, (s, t))
+
+    def search(self, s: int, t: int, fuel: int) -> tuple[int, Outcome]:
+        """Look for the rows (axis 0) or the columns (axis 1) of a rectangle. Give the axis too."""
+        matrix = self._matrix
+        (m, n), rows = matrix.shape, matrix.rows
+        if s > m or t > n or np.count_nonzero(rows.counts >= t) < s:
+            return 0, Outcome(refuted=True)
+        if s == 1 or t == 1:
+            axis, width = (0, t) if s == 1 else (1, s)
+            lines = np.flatnonzero(matrix.side(axis).counts >= width)[:1]
+            return axis, Outcome(lines) if len(lines) else Outcome(refuted=True)
+        # Tiles cost a vector for each one and each 512 rows; lists, a step for each one and each
+        # other one in its column.
+        tiled = s == 2 and t <= kernels.COUNTER_LIMIT and not matrix.symmetries
+        if tiled and isinstance(rows, Lists) and len(rows.entries) * kernels.TILE > 2 * m * n:
+            kernel = partial(kernels.search_pairs, rows.starts, rows.entries, n, t)
+            return 0, self._workers.run(kernel, -(-m // kernels.TILE), 2, fuel)
+        if _log_subsets(rows.counts, t) < _log_subsets(matrix.columns.counts, s):
+            return 1, self._search_side(1, t, s, fuel)
+        return 0, self._search_side(0, s, t, fuel)
+
+    def _search_side(self, axis: int, height: int, width: int, fuel: int) -> Outcome:
+        side = self._matrix.side(axis)
+        if axis not in self._sorted:
+            order = np.argsort(-side.counts, kind="stable")
+            lines = side
+            if isinstance(side, Bitsets):
+                lines = Bitsets(aligned_zeros(*side.words.shape), side.width)
+                side.words.take(order, axis=0, out=lines.words, mode="clip")
+            self._sorted[axis] = order, lines, side.transposed(order)
+        order, lines, crossing = self._sorted[axis]
+        lasts = self._matrix.lasts(axis, order[: np.count_nonzero(side.counts >= width)])
+        if isinstance(lines, Bitsets) and isinstance(crossing, Bitsets):
+            bitsets = lines.words.ravel(), crossing.words.ravel(), len(order), side.width
+            kernel = partial(kernels.search_bitsets, *bitsets, height, width, lasts)
+        else:
+            lists = lines.starts, lines.entries, order, crossing.starts, crossing.entries
+            kernel = partial(kernels.search_lists, *lists, height, width, lasts)
+        outcome = self._workers.run(kernel, len(lasts), height, fuel)
+        return outcome if outcome.witness is None else Outcome(order[outcome.witness])

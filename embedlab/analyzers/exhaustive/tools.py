@@ -1,0 +1,109 @@
+"""Small pieces that the kernels share: the task queue, scratch memory and a heap.
+
+A search is a numbered sequence of tasks. Its kernel ends with the arguments `witness`, `queue` and
+`fuel`, takes tasks from the queue, and returns the number of one that succeeded, having filled
+the witness, or else `EXHAUSTED` or `ABANDONED`. Fuel counts vector operations, roughly.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic, register_jitable
+from numpy.typing import NDArray
+
+from embedlab.analyzers.exhaustive.lanes import LANES
+
+Words = NDArray[np.int64]
+Indices = NDArray[np.int32]
+
+NEXT, CUTOFF = 0, 1  # The queue: the next task, and the first that is no longer wanted.
+EXHAUSTED, ABANDONED = -1, -2
+_MULTIPLIER = 0x2545F4914F6CDD1D  # Any odd number with well-mixed bits would do.
+
+
+def _slot(context: Any, builder: Any, signature: Any, arguments: Any, slot: int) -> Any:
+    queue = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.gep(queue.data, [context.get_constant(types.int64, slot)])
+
+
+@intrinsic
+def take_task(typing: Any, queue: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        slot = _slot(context, builder, signature, arguments, NEXT)
+        return builder.atomic_rmw("add", slot, context.get_constant(types.int64, 1), "monotonic")
+
+    return types.int64(queue), emit
+
+
+@intrinsic
+def cutoff(typing: Any, queue: Any) -> Any:
+    """Read the cutoff afresh: a plain read would be hoisted out of the loop that waits for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        slot = _slot(context, builder, signature, arguments, CUTOFF)
+        return builder.load_atomic(slot, "monotonic", 8)
+
+    return types.int64(queue), emit
+
+
+@register_jitable
+def scratch(size: int) -> Words:
+    """Unset words that start on a cache line, with room to load a vector from the last one."""
+    words = np.empty(size + 2 * LANES, np.int64)
+    return words[-(np.int64(words.ctypes.data) >> 3) % LANES :]
+
+
+@register_jitable
+def zeros(size: int) -> Words:
+    words = scratch(size)
+    for i in range(len(words)):
+        words[i] = 0
+    return words
+
+
+@register_jitable
+def padded(bits: int) -> int:
+    """The words that hold this many bits, in whole vectors."""
+    return (bits + 64 * LANES - 1) // (64 * LANES) * LANES
+
+
+@register_jitable
+def _sink(keys: Words, start: int, size: int, place: int, key: int) -> None:
+    while 2 * place + 1 < size:
+        child = 2 * place + 1
+        child += (child + 1 < size) & (keys[start + child + 1] < keys[start + child])
+        if key <= keys[start + child]:
+            break
+        keys[start + place] = keys[start + child]
+        place = child
+    keys[start + place] = key
+
+
+@register_jitable
+def heapify(keys: Words, start: int, size: int) -> None:
+    for place in range(size // 2 - 1, -1, -1):
+        _sink(keys, start, size, place, keys[start + place])
+
+
+@register_jitable
+def pop_least(keys: Words, start: int, size: int) -> int:
+    """Remove the least key of the heap `keys[start : start + size]`."""
+    least: int = keys[start]
+    _sink(keys, start, size - 1, np.int64(0), keys[start + size - 1])
+    return least
+
+
+@register_jitable
+def word_start(place: int, words: int) -> int:
+    """Where a bitset starts, when they are interleaved word by word in blocks of eight."""
+    return (place & -LANES) * words + (place & (LANES - 1))
+
+
+@register_jitable
+def mix(word: int, position: int) -> int:
+    """A term of a hash. Terms are added up, and the high bits of the sum are the good ones."""
+    mixed = (word ^ (word >> 32)) * (_MULTIPLIER + 2 * position)
+    return (mixed ^ (mixed >> 29)) * _MULTIPLIER

@@ -1,0 +1,109 @@
+"""All-ones submatrices: finding one, or showing that there is none."""
+
+from __future__ import annotations
+
+from embedlab.core.arguments import job_count, whole_number
+from embedlab.core.budget import Budget, uncharged
+from embedlab.core.claims import Claim
+from embedlab.core.concept_class import ClassLike, as_class
+from embedlab.core.witnesses import Rectangle
+
+
+def rectangle_claim(
+    concepts: ClassLike,
+    s: int,
+    t: int,
+    *,
+    time_limit: float | None = None,
+    n_jobs: int = 1,
+    progress: bool | None = None,
+) -> Claim:
+    """An s x t rectangle (">=" 1) or that there is none ("<=" 0), with evidence either way."""
+    s, t, jobs = whole_number("s", s, 1), whole_number("t", t, 1), job_count(n_jobs)
+    with Budget(time_limit, progress, f"Looking for a {s}x{t} rectangle") as budget:
+        with uncharged():
+            from embedlab.analyzers.exhaustive.layouts import Matrix
+            from embedlab.analyzers.exhaustive.rectangle_search import RectangleSearch
+            from embedlab.analyzers.exhaustive.workers import Workers
+
+        search = RectangleSearch(Matrix(as_class(concepts)), Workers(budget, jobs))
+        if (claim := search.claim(s, t)) is not None:
+            return claim
+    return budget.give_up(f"whether there is a {s}x{t} rectangle")
+
+
+def find_rectangle(
+    concepts: ClassLike,
+    s: int,
+    t: int,
+    *,
+    time_limit: float | None = None,
+    n_jobs: int = 1,
+    progress: bool | None = None,
+) -> Rectangle | None:
+    """Find s rows and t columns that meet only in ones.
+
+    Ben-David, Eiron and Simon call this a 1-monochromatic rectangle of size s x t. The search is
+    exhaustive, so None means that there is none. It takes time exponential in min(s, t) at worst.
+
+    Parameters
+    ----------
+    concepts : ConceptClass or matrix
+    s, t : int
+        The numbers of rows and of columns, each at least 1.
+    time_limit : float, optional
+        Seconds for the whole call.
+    n_jobs : int
+        The number of threads; -1 means one for each core. The result does not depend on it.
+    progress : bool, optional
+        Whether long searches show progress. By default they do in terminals and notebooks.
+
+    Returns
+    -------
+    Rectangle or None
+        Increasing indices in `.rows` and `.columns`.
+
+    Raises
+    ------
+    Undecided
+        If time runs out.
+
+    Examples
+    --------
+    >>> el.find_rectangle([[1, 0, 1], [0, 1, 1], [1, 0, 1]], 2, 2)
+    Rectangle(rows=(0, 2), columns=(0, 2))
+    >>> el.find_rectangle(el.projective_plane(7), 2, 2) is None
+    True
+    """
+    claim = rectangle_claim(concepts, s, t, time_limit=time_limit, n_jobs=n_jobs, progress=progress)
+    found = claim.evidence if claim.relation == ">=" else None
+    return None if found is None else Rectangle(found.rows, found.columns)
+
+
+def is_rectangle_free(
+    concepts: ClassLike,
+    s: int,
+    t: int,
+    *,
+    time_limit: float | None = None,
+    n_jobs: int = 1,
+    progress: bool | None = None,
+) -> bool:
+    """Whether no s rows have t ones in common.
+
+    If so, the VC dimension and the mistake bound are at most t + ceil(log2 s) - 1, which sharpens
+    Lemma 10 of Ben-David, Eiron and Simon. The parameters are those of `find_rectangle`.
+
+    Raises
+    ------
+    Undecided
+        If time runs out.
+
+    Examples
+    --------
+    >>> C = el.spheres(5)
+    >>> el.is_rectangle_free(C, 3, 3), el.is_rectangle_free(C, 2, 3)
+    (True, False)
+    """
+    claim = rectangle_claim(concepts, s, t, time_limit=time_limit, n_jobs=n_jobs, progress=progress)
+    return claim.relation == "<="
