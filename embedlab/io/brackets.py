@@ -1,0 +1,95 @@
+"""Rows in brackets, as NumPy, Sage, Python, Mathematica, GAP and MATLAB print them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from .source import Line, fault, shown
+
+_PREFIX = r"\s*(?:\w+\s*:?=\s*)?(?:[\w.]+\((?:\w+,\s*)?(?=\[))?"
+_OPENS = re.compile(_PREFIX + r"(?=[\[{(])")
+_CLOSES = re.compile(r"[\]})][,;]*\s*$")
+_SUFFIX = re.compile(r"(?:,\s*(?:shape=\([\d, ]*\)|dtype=[\w.']+))*\)[\s;]*$")
+_PIECE = re.compile(r"[\[\]{}()]|[^\[\]{}()]+")
+_CELL = re.compile(r"""\s*(?:'([^']*)'|"([^"]*)"|([^\s,|]+))\s*[,|]?""")
+_EMPTY_CELL = re.compile(r"(?:^|,)\s*,")
+
+
+def bracketed_rows(lines: Sequence[Line]) -> tuple[list[Line], list[tuple[int, list[str]]]] | None:
+    """The lines above the brackets and the numbered rows inside, or None without brackets."""
+    if not lines or not _CLOSES.search(lines[-1].text[-200:]):
+        return None
+    start = next((i for i, line in enumerate(lines) if _opens(line.text, i, lines)), None)
+    if start is None:
+        return None
+    body = [line.text for line in lines[start:]]
+    opening = _OPENS.match(body[0])
+    assert opening is not None
+    body[0] = body[0][opening.end() :]
+    text = "\n".join(body)
+    if "(" in opening[0]:
+        text = text[:-200] + _SUFFIX.sub("", text[-200:])
+    numbers = [line.number for line in lines[start:]]
+    return list(lines[:start]), _rows(text, numbers)
+
+
+def _opens(text: str, index: int, lines: Sequence[Line]) -> bool:
+    """Whether the brackets start here, rather than in a title such as ``(a) The plane``."""
+    return _OPENS.match(text) is not None and (
+        index == len(lines) - 1 or not re.search(r"[\]})]\s*[^\W\d]{2}", text)
+    )
+
+
+def _rows(text: str, numbers: list[int]) -> list[tuple[int, list[str]]]:
+    """The contents of the innermost brackets, which must all lie at one depth."""
+    groups: list[tuple[int, str]] = []
+    depth = line = opened = deepest = 0
+    inside: str | None = None
+    for piece in _PIECE.findall(text):
+        closes = piece in "]})"
+        if piece in "[{(" or (closes and inside is None):
+            _check_blank(inside or "", numbers[line])
+            depth += -1 if closes else 1
+            inside, opened = (None if closes else ""), line
+        elif closes:
+            if depth != (deepest := deepest or depth):
+                raise fault(numbers[line], "the brackets do not match; add the missing one")
+            groups.append((opened, inside or ""))
+            depth, inside = depth - 1, None
+        elif inside is None:
+            _check_blank(piece, numbers[line + piece[: -len(piece.lstrip(", \n"))].count("\n")])
+        else:
+            inside = piece
+        if not 0 <= depth <= 2:
+            raise fault(numbers[line], "the brackets do not enclose a list of rows; correct them")
+        line += piece.count("\n")
+    if depth:
+        raise fault(numbers[-1], "a bracket is not closed; is the file cut short?")
+    if len(groups) == deepest == 1:
+        groups = [
+            (index, part)
+            for index, whole_line in enumerate(groups[0][1].split("\n"))
+            for part in whole_line.split(";")
+            if part.strip()
+        ] or groups
+    return [(numbers[index], _cells(inside, numbers[index])) for index, inside in groups]
+
+
+def _check_blank(text: str, line: int) -> None:
+    if stray := text.strip(",; \t\n"):
+        raise fault(line, _cut_short(stray) or f"{shown(stray)} is outside the rows; remove it")
+
+
+def _cells(text: str, line: int) -> list[str]:
+    if message := _cut_short(text):
+        raise fault(line, message)
+    if _EMPTY_CELL.search(text):
+        raise fault(line, "a cell is empty; fill it in")
+    return ["".join(parts) for parts in _CELL.findall(text.strip())]
+
+
+def _cut_short(text: str) -> str | None:
+    if "..." in text:
+        return "'...' stands for entries that were not printed; save the array with numpy.save"
+    return None

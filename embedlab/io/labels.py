@@ -1,0 +1,93 @@
+"""Labels as cells that no spreadsheet runs, and as a note in formats without a place for them."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from ..core.concept_class import ConceptClass
+from ..core.errors import InputError
+from .source import Source, shown
+
+NOTE = "embedlab labels:"
+
+# Formulas, comments, and spaces that a reader would trim.
+_UNSAFE = re.compile(r"'*(?:[-=+@#%\s\uff1d\uff0b\uff0d\uff20]|//|$)|.*\s(?:#|$)")
+_ESCAPE = re.compile(r"\\(?:x[0-9a-f]{2}|u[0-9a-f]{4}|U000[0-9a-f]{5}|U0010[0-9a-f]{4})")
+_TO_JSON = str.maketrans("()'", '[]"')
+
+
+def to_cell(label: Hashable) -> str:
+    """A label as text. An apostrophe in front marks text that would pass for something else."""
+    text = str(label)
+    if not isinstance(label, str) and _typed(text) == label:
+        return text
+    bare = text.lstrip("'")
+    if text.isprintable() and not _UNSAFE.match(text) and _typed(bare) == bare:
+        return text
+    spelt = "".join(c if c.isprintable() and c != "\\" else _escaped(c) for c in text)
+    return "'" + re.sub(r" (?=#|$)", r"\\x20", spelt)
+
+
+def from_cells(cells: Sequence[str], mixed: bool = False) -> list[Hashable]:
+    """The inverse of `to_cell`. Numbers among names stay text unless `mixed` is set."""
+    typed = list(map(_typed, cells))
+    if not mixed and any(isinstance(label, str) for label in typed):
+        typed = list(cells)
+    return [_unescaped(label) if isinstance(label, str) else label for label in typed]
+
+
+def quoted(cell: str) -> str:
+    """In quotation marks if any separator could cut it, whichever one a spreadsheet expects."""
+    return '"' + cell.replace('"', '""') + '"' if re.search(r'[\s,;|"]', cell) else cell
+
+
+def _escaped(character: str) -> str:
+    code = ord(character)
+    return f"\\x{code:02x}" if code < 256 else ascii(character)[1:-1]
+
+
+def _unescaped(cell: str) -> str:
+    if not cell.startswith("'"):
+        return cell
+    text = _ESCAPE.sub(lambda match: chr(int(match[0][2:], 16)), cell[1:])
+    return text if to_cell(text) == cell else cell
+
+
+def _typed(text: str) -> Hashable:
+    """The number or tuple that prints as `text`, or else the text."""
+    if not text or text[0] not in "-0123456789(" or text.count("(") > 50 or "[" in text:
+        return text
+    try:
+        label = _tuples(json.loads(text.translate(_TO_JSON).replace(",]", "]")))
+    except (ValueError, RecursionError):
+        return text
+    return label if str(label) == text and "{" not in text else text
+
+
+def _tuples(value: Any) -> Any:
+    return tuple(map(_tuples, value)) if isinstance(value, list) else value
+
+
+def to_note(C: ConceptClass) -> str | None:
+    """Both lists of labels on one line of ASCII, or None if the class has no labels."""
+    sides = [labels and list(map(to_cell, labels)) for labels in (C._row_labels, C._column_labels)]
+    return f"{NOTE} {json.dumps(sides)}" if any(sides) else None
+
+
+def from_note(note: str | None) -> list[list[Hashable] | None]:
+    """The row labels and the column labels."""
+    if note is None:
+        return [None, None]
+    try:
+        rows, columns = json.loads(note.removeprefix(NOTE))
+        return [None if side is None else from_cells(side, True) for side in (rows, columns)]
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        raise InputError(f"the labels {shown(note)} are damaged; delete them") from None
+
+
+def note_in_comments(source: Source) -> str | None:
+    texts = (line.text.lstrip("#% ") for line in source.comments)
+    return next((text for text in texts if text.startswith(NOTE)), None)

@@ -1,0 +1,218 @@
+"""Relevance judgements as TREC lines, BEIR tables or JSON Lines: queries by judged documents."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..core import arguments, storage
+from ..core.concept_class import ConceptClass
+from ..core.errors import InputError
+from ..core.files import PathLike
+from . import titles
+from .cells import Row, check_width, sample, split, usual_width
+from .names import folded, labels_of, positions
+from .source import Line, Source, fault, shown
+from .tokens import is_number, number
+
+_FIELDS = {
+    "query-id": re.compile(r"q(uery)?id|query(no)?|topic(id|no)?|questionid"),
+    "corpus-id": re.compile(r"(corpus|doc|document|passage|d|p)id|doc(ument|no)?"),
+    "score": re.compile(r"score|rel(evance|evancy|evant)?|grade|label|judge?ment"),
+}
+
+
+def is_json(source: Source) -> bool:
+    return bool(source.lines) and re.match(r'\s*\{\s*"[^"]*"\s*:', source.lines[0].text) is not None
+
+
+def has_qrels_header(rows: Sequence[Row]) -> bool:
+    return any(_places(row.cells) for row in rows[:20])
+
+
+def is_trec(row: Row) -> bool:
+    """Whether this is a query, an iteration, a document and a grade."""
+    cells = row.filled
+    return len(cells) == 4 and _is_iteration(cells[1]) and is_number(cells[3])
+
+
+def read_qrels(
+    source: Source,
+    *,
+    min_grade: float | None = None,
+    columns: Iterable[Hashable] | PathLike | None = None,
+    header: bool | None = None,
+) -> ConceptClass:
+    least = None if min_grade is None else arguments.fraction("min_grade", min_grade)
+    rows = list(map(_from_json, source.lines)) if is_json(source) else _from_text(source, header)
+    queries, documents, grades = ([row.cells[k] for row in rows] for k in range(3))
+    values = {grade: number(grade) for grade in set(grades)}
+    relevant = {}
+    for row in rows:
+        query, document, grade = row.cells
+        value = values[grade]
+        if value is None or (least is None and 0 < value < 1):
+            raise fault(
+                row.number,
+                f"the grade {shown(grade)} is not a number; correct it"
+                if value is None
+                else f"the grade {grade} may or may not count as relevant; pass min_grade=GRADE",
+            )
+        verdict = value >= (1 if min_grade is None else float(min_grade))
+        if relevant.setdefault((query, document), verdict) != verdict:
+            raise fault(
+                row.number,
+                f"{shown(document)} is judged both relevant and not for {shown(query)}; keep one",
+            )
+    row_labels, i = positions(queries, labels_of(queries))
+    if columns is None:
+        column_labels, j = positions(documents, labels_of(documents))
+    else:
+        column_labels = _collection(columns)
+        place = {str(label): index for index, label in enumerate(column_labels)}
+        if absent := next((row for row in rows if row.cells[1] not in place), None):
+            raise fault(absent.number, f"{shown(absent.cells[1])} is not in columns; add it there")
+        j = np.array([place[document] for document in documents])
+    ones = np.array([relevant[pair] for pair in zip(queries, documents, strict=True)])
+    store = storage.from_pairs((len(row_labels), len(column_labels)), i[ones], j[ones])
+    return ConceptClass(store, row_labels, column_labels)
+
+
+def _is_iteration(cell: str) -> bool:
+    return is_number(cell) or cell.upper() == "Q0"
+
+
+def _places(names: Sequence[str]) -> list[int] | None:
+    """Where the query, the document and the grade are among these names of fields."""
+    keys = list(map(folded, names))
+    places = []
+    for field in _FIELDS.values():
+        found = [index for index, key in enumerate(keys) if field.fullmatch(key)]
+        if len(found) > 1:
+            found = [index for index in found if keys[index].endswith("id")]
+        if len(found) != 1:
+            return None
+        places += found
+    return places
+
+
+def _from_text(source: Source, header: bool | None) -> list[Row]:
+    """Rows of a query, a document and a grade."""
+    rows = split(source.lines).rows
+    width = usual_width(sample(rows))
+    named = next((i for i, row in enumerate(rows[:20]) if _places(row.cells)), None)
+    if named is not None and header is not False:
+        places, width = _places(rows[named].cells), len(rows[named].filled)
+        above, body = rows[:named], rows[named + 1 :]
+    elif width in (3, 4):
+        places = [0, width - 2, width - 1]
+        start = 0 if header is False else _first_judgement(rows, width)
+        above, body = rows[: max(0, start - bool(header))], rows[max(start, bool(header)) :]
+    else:
+        raise fault(
+            rows[-1].number,
+            f"a judgement has 3 cells (query, document, grade) or TREC's 4, not {width}; "
+            "a ranking is no list of judgements",
+        )
+    if not body or places is None:
+        raise InputError("there is a header but no judgement")
+    forms = {_form(row.cells[places[0]]) for row in sample(body)}
+    for row in above:
+        like_a_query = len(row.filled) > 1 and named is None and _form(row.cells[0]) in forms
+        if like_a_query or not titles.is_title(row, width):
+            raise titles.not_a_title(row)
+    picked = []
+    for row in body:
+        if named is None or len(row.cells) != width:
+            check_width(row, width)
+        if named is None and width == 4 and not _is_iteration(row.cells[1]):
+            raise fault(row.number, f"{shown(row.cells[1])} is not TREC's 0 or Q0; correct it")
+        cells = [row.cells[place] for place in places]
+        if not all(cells):
+            raise fault(row.number, f"the {list(_FIELDS)[cells.index('')]} is empty; fill it in")
+        picked.append(Row(row.number, row.text, cells))
+    return picked
+
+
+def _first_judgement(rows: list[Row], width: int) -> int:
+    """Where the judgements start. Among numbered ids, ``TREC qrels 2019`` is none of them."""
+    numbered = all(re.search(r"\d", row.cells[0]) for row in sample(rows[1:]) if _fits(row, width))
+    for index, row in enumerate(rows):
+        is_prose = numbered and index < len(rows) - 1 and "".join(row.cells[:2]).isalpha()
+        if _fits(row, width) and not is_prose:
+            return index
+    return 0
+
+
+def _fits(row: Row, width: int) -> bool:
+    return is_trec(row) if width == 4 else len(row.filled) == 3 and is_number(row.cells[2])
+
+
+def _form(name: str) -> str:
+    return re.sub(r"\d+", "0", name)
+
+
+def _object(line: Line) -> dict[str, Any]:
+    try:
+        record = json.loads(line.text, parse_int=str, parse_float=str, object_pairs_hook=_unique)
+    except (ValueError, RecursionError) as error:
+        reason = getattr(error, "msg", error)
+        raise fault(line.number, f"not JSON ({reason}); write one object a line") from None
+    if not isinstance(record, dict):
+        raise fault(line.number, "not a JSON object; write one object a line")
+    return record
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        raise ValueError("a key occurs twice")
+    return record
+
+
+def _from_json(line: Line) -> Row:
+    record = _object(line)
+    places = _places(list(record))
+    if places is None:
+        raise fault(line.number, f"expected one each of the keys {', '.join(_FIELDS)}; add them")
+    values = list(record.values())
+    cells = [values[place] for place in places]
+    if isinstance(cells[2], bool):
+        cells[2] = str(int(cells[2]))
+    for field, cell in zip(_FIELDS, cells, strict=True):
+        if not isinstance(cell, str) or not cell.strip():
+            raise fault(line.number, f"the {field} is empty, or is not text or a number")
+    return Row(line.number, line.text, [cell.strip() for cell in cells])
+
+
+def _collection(columns: Iterable[Hashable] | PathLike) -> list[Hashable]:
+    """The documents in the order given: a list, a file of one id a line, or BEIR's corpus."""
+    documents: list[Hashable]
+    if isinstance(columns, str | os.PathLike):
+        source = Source(columns)
+        with source.named_in_errors():
+            ids = [_document(line, is_json(source)) for line in source.lines]
+        documents = list(map(labels_of(ids).__getitem__, ids))
+    elif isinstance(columns, Iterable):
+        documents = sorted(columns, key=str) if isinstance(columns, set) else list(columns)
+    else:
+        raise InputError("columns must list the ids of all documents, or name a file that does")
+    for name, count in Counter(map(str, documents)).most_common(1):
+        if count > 1:
+            raise InputError(f"columns lists {shown(name)} {count} times; keep one")
+    return documents
+
+
+def _document(line: Line, as_json: bool) -> str:
+    if not as_json:
+        return line.text.split("\t")[0].strip()
+    for key, value in _object(line).items():
+        if isinstance(value, str) and folded(key) in ("id", "docid", "corpusid"):
+            return value.strip()
+    raise fault(line.number, 'the document has no "_id"; add it')

@@ -1,0 +1,110 @@
+"""A file's bytes, its numbered lines, and messages that point at one of them."""
+
+from __future__ import annotations
+
+import io
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import NamedTuple
+
+from ..core.display import plain
+from ..core.errors import InputError
+from ..core.files import PathLike, as_path
+from ..core.limits import require_at_most
+
+MAX_FILE_BYTES = 2**30
+MAX_LINES = 20_000_000
+
+# "#," is no comment: it is how spreadsheets head a column of row numbers.
+_COMMENT = re.compile(r"\s*(?:[#%](?![,;]\S)|//)")
+_REMARK = re.compile(r"(?:(?<=[\d\]}+-])|(?<=true)|(?<=false))\s+#(?:\s|[^\W\d])", re.IGNORECASE)
+_ENDS_IN_A_CELL = re.compile(r"[,;\t] *(?:[-+.\d]+|true|false)\W*$|\"", re.IGNORECASE)
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+
+
+def fault(line: int, message: str) -> InputError:
+    return InputError(f"line {line}: {message}")
+
+
+def shown(text: object) -> str:
+    """A user's text for a message: short, quoted, and with control characters spelled out."""
+    text = str(text).strip()
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+class Source:
+    """The file at `path`, or standard input for ``"-"``, read when first needed."""
+
+    def __init__(self, path: PathLike, data: bytes | None = None) -> None:
+        self.path = as_path(path)
+        self.is_stdin = path == "-"
+        self.suffix = self.path.suffix.lower()
+        if data is not None:
+            self.data = data
+
+    @contextmanager
+    def named_in_errors(self) -> Iterator[None]:
+        name = "standard input" if self.is_stdin else plain(self.path)
+        try:
+            yield
+        except InputError as error:
+            raise type(error)(f"{name}: {error}") from None
+        except OSError as error:
+            raise InputError(f"{name}: cannot be read: {error.strerror}") from error
+
+    @cached_property
+    def data(self) -> bytes:
+        if self.is_stdin:
+            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+        else:
+            check_bytes(self.path.stat().st_size)
+            with self.path.open("rb") as file:
+                data = file.read(MAX_FILE_BYTES + 1)
+        check_bytes(len(data))
+        return data
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        count = max(self.data.count(b"\n"), self.data.count(b"\r"))
+        require_at_most("the number of lines", count, MAX_LINES, "save the data with NumPy")
+        advice = "this is not UTF-8 text; save it as UTF-8, or unpack it if it is compressed"
+        try:
+            text = io.StringIO(self.data.decode("utf-8-sig"), newline=None).read()
+        except UnicodeDecodeError as error:
+            raise fault(len(error.object[: error.start + 1].splitlines()), advice) from None
+        if "\0" in text:
+            raise fault(text.count("\n", 0, text.index("\0")) + 1, advice)
+        return text.split("\n")
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """The lines that hold something, without comments."""
+        return [
+            Line(number, _without_remark(text) if "#" in text else text)
+            for number, text in enumerate(self._texts, 1)
+            if text and not text.isspace() and not _COMMENT.match(text)
+        ]
+
+    @cached_property
+    def comments(self) -> list[Line]:
+        return [Line(n, t.strip()) for n, t in enumerate(self._texts, 1) if _COMMENT.match(t)]
+
+
+def check_bytes(size: int) -> None:
+    remedy = "use a sparse .npz file for a matrix, and an .npy file for points"
+    require_at_most("the size in bytes", size, MAX_FILE_BYTES, remedy)
+
+
+def _without_remark(text: str) -> str:
+    """Drop a comment that follows the data, but not the rest of a row labelled ``item 1 # 2``."""
+    remark = _REMARK.search(text)
+    if remark is None or _ENDS_IN_A_CELL.search(text, remark.start() + 1):
+        return text
+    return text[: remark.start()]

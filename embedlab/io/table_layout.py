@@ -1,0 +1,129 @@
+"""Where the entries of a table start, and whether it has a header and row labels."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ..core.errors import InputError
+from .cells import SPACE, Grid, Row, sample, usual_width
+from .source import fault
+from .titles import is_title, not_a_title
+from .tokens import are_names, is_counting, is_entry, is_value, is_word, names_an_id, whole
+
+
+class Layout(NamedTuple):
+    head: Row | None
+    body: list[Row]
+    width: int
+    labelled: bool
+
+
+def find_layout(grid: Grid, header: bool | None, labelled: bool | None, any_value: bool) -> Layout:
+    """Work out what `header` and `labelled` leave open; `any_value` allows any number as entry."""
+    rows = grid.rows
+    with_values = [row for row in sample(rows) if any(map(is_value, row.cells))]
+    if not with_values:
+        raise fault(rows[-1].number, "there is no row of 0/1, +-1, true/false or +/- entries")
+    width = usual_width(with_values)
+    first_with_value = rows.index(with_values[0]) if len(rows) <= 100 else 0
+    start = next((i for i, row in enumerate(rows) if _is_full(row, width)), first_with_value)
+
+    head = None
+    if header is not False:
+        if start and _heads(rows[start - 1], rows[start:], width, grid.separator, header):
+            head = rows[start - 1]
+        elif header or _is_numeric_head(rows[start], any_value):
+            head, start = rows[start], start + 1
+    body = rows[start:]
+    if not body:
+        raise InputError("there is a header but no row; pass header=False if it is the only row")
+    if labelled is None:
+        labelled = _has_labels(head, body, width, any_value)
+
+    for row in rows[: start - (head is not None)]:
+        if not (
+            is_size_line(row, len(body), width - labelled)
+            or _is_title(row, grid.separator, width, labelled, any_value)
+        ):
+            raise not_a_title(row)
+    return Layout(head, body, width, labelled)
+
+
+def _is_full(row: Row, width: int) -> bool:
+    cells = row.filled
+    return len(cells) == width and all(map(is_value, cells[1:] or cells))
+
+
+def _heads(row: Row, body: list[Row], width: int, separator: str, header: bool | None) -> bool:
+    """Whether the row above the entries names their columns."""
+    cells = row.filled
+    if len(cells) == width:
+        if header or (width > 1 and names_an_id(cells[0])):
+            return header or not any(map(is_entry, cells[1:])) or are_names(cells[-1:])
+        return not is_value(cells[0]) and are_names(cells[1:] or cells)
+    if len(cells) != width - 1:
+        return False
+    # R and pandas leave out the corner above the row labels. R quotes, and pandas indents.
+    marked = (row.text[0] in ' "' and row.text[0] != body[0].text[0]) or row.text[0] == '"'
+    if not marked and width == 2:
+        return False
+    firsts = [row.cells[0] for row in body]
+    if marked and is_counting(cells) and width > 2:
+        return len(set(firsts)) == len(firsts)
+    if not are_names(cells):
+        return bool(header)
+    if are_names(firsts) and (len(body) > 1 or marked):
+        return True
+    if not marked and (separator == SPACE or all(map(is_entry, firsts))):
+        return False
+    return len(set(firsts)) == len(firsts) and (marked or sum(not is_entry(c) for c in firsts) > 1)
+
+
+def _is_numeric_head(row: Row, any_value: bool) -> bool:
+    """Whether a first row of numbers is the header. One odd number is a slip, so it takes two."""
+    corner, *cells = row.filled
+    odd = sum(not is_entry(cell) for cell in cells)
+    if cells and names_an_id(corner):
+        if any_value:
+            return len(cells) > 1 and is_counting(cells)
+        return odd > 0 and len(set(cells)) == len(cells) and None not in map(whole, cells)
+    if not is_counting([corner, *cells]):
+        return False
+    if any_value and odd > 1:
+        raise fault(row.number, "this may number the columns; pass header=True or header=False")
+    return odd > 1
+
+
+def _has_labels(head: Row | None, body: list[Row], width: int, any_value: bool) -> bool:
+    if width == 1:
+        return False
+    firsts = [row.cells[0] for row in body]
+    if head is not None:
+        if len(head.filled) < width or not head.cells[0]:
+            return True
+        if names_an_id(head.cells[0]) and len(set(firsts)) == len(firsts):
+            return True
+    if any_value and len(body) > 3 and is_counting(firsts):
+        raise fault(
+            body[0].number,
+            "the first column may number the rows; pass row_labels=True or row_labels=False",
+        )
+    return are_names(firsts) and (len(body) > 1 or is_word(firsts[0]))
+
+
+def is_size_line(row: Row, rows: int, columns: int) -> bool:
+    sizes = [whole(cell) for cell in row.text.replace(",", " ").replace(";", " ").split()]
+    fits = sizes in ([rows, columns], [columns, rows]) or sizes == [rows] == [columns]
+    return fits and not all(map(is_entry, row.filled))
+
+
+def _is_title(row: Row, separator: str, width: int, labelled: bool, any_value: bool) -> bool:
+    cells = row.filled
+    is_datum = is_value if any_value else is_entry
+    if separator != SPACE and len(cells) > 1:
+        spans_the_table = len(cells) >= width - 1 and f"{separator} " not in row.text
+        if spans_the_table or any(map(is_datum, cells)):
+            return False
+    if labelled and width == 2 and len(row.text.split()) <= len(cells) <= 2:
+        return False  # It may be a label whose only entry is missing or mistyped.
+    return is_title(row, width - labelled, is_datum)
