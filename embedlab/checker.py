@@ -506,7 +506,8 @@ def in_rectangle(M: Matrix, first: int, others: int, s: int, t: int) -> bool:
     if s == 1 or len(M.rows[first]) < t:
         return len(M.rows[first]) >= t
     stack = [(M.rows[first], keeping_enough(M.rows[first], others), s - 1)]
-    for common, rows, missing in M.timed(iter(lambda: stack.pop() if stack else None, None)):
+    for _ in M.timed(iter(stack.__len__, 0)):
+        common, rows, missing = stack.pop()
         if rows.bit_count() >= missing:
             if missing == 1:
                 return True

@@ -15,6 +15,7 @@ from .arguments import Seed
 from .coercion import Labels
 from .errors import InputError
 from .limits import row_blocks
+from .record import same
 
 # Anything that ConceptClass(...) accepts.
 ClassLike: TypeAlias = Any
@@ -187,7 +188,7 @@ class ConceptClass:
         if (mine.shape, mine.is_sparse) != (theirs.shape, theirs.is_sparse):
             return False
         if mine.is_sparse:
-            return all(map(np.array_equal, mine.csr(), theirs.csr()))
+            return same(mine.csr(), theirs.csr())
         return np.array_equal(mine.bits(), theirs.bits())
 
     def __hash__(self) -> int:

@@ -29,7 +29,7 @@ def listed(values: Sequence[object], most: int = 12) -> str:
 
 def rounded(value: int | Fraction, *, up: bool, digits: int = 6) -> str:
     """A decimal that is at least the value (`up`) or at most the value. Integers stay exact."""
-    if value.denominator == 1 and abs(value) < 10**30:
+    if value.denominator == 1 and abs(value.numerator) < 10**30:
         return str(value)
     context = decimal.Context(digits, decimal.ROUND_CEILING if up else decimal.ROUND_FLOOR)
     return f"{context.divide(value.numerator, value.denominator).normalize(context):g}"

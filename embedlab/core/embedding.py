@@ -123,8 +123,8 @@ class Embedding(display.Tabular):
         for start, stop, block in exact.product_blocks(self._normals, self._points):
             yield start, stop, block - self._thresholds[start:stop, None] if shifted else block
 
-    def _fitting(self, C: ClassLike) -> ConceptClass:
-        C = as_class(C)
+    def _fitting(self, matrix: ClassLike) -> ConceptClass:
+        C = as_class(matrix)
         if C.shape != self.shape:
             hint = "transpose the class" if C.shape[::-1] == self.shape else "use another class"
             raise InputError(

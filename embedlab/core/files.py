@@ -21,9 +21,19 @@ def as_path(path: PathLike) -> Path:
     return Path(os.path.expanduser(path))
 
 
+def require_writable(path: PathLike) -> None:
+    """Refuse a path that plainly cannot be written, before any work is spent on its content."""
+    target = as_path(path)
+    if os.path.isdir(target):
+        raise InputError(f"cannot write {path}: it is a folder, so add the name of a file")
+    if not os.access(target if os.path.exists(target) else target.parent, os.W_OK):
+        raise InputError(f"cannot write {path}: it is read-only, or its folder is missing")
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[IO[bytes]]:
     """A binary file that takes the place of `path` once the block ends without an error."""
+    require_writable(path)
     target = as_path(path)
     try:
         if target.exists() and not target.is_file():

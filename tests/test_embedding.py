@@ -1,0 +1,154 @@
+import math
+import pickle
+from fractions import Fraction
+
+import numpy as np
+import pytest
+import sympy
+from hypothesis import given
+from hypothesis import strategies as st
+
+import embedlab as el
+from embedlab.core import exact
+from tests.strategies import matrices
+
+NUMBERS = [
+    st.integers(-3, 3),
+    st.integers(-(2**27), 2**27),
+    st.integers(-(2**32), 2**32),
+    st.integers(-(2**70), 2**70),
+    st.floats(allow_nan=False, allow_infinity=False),
+    st.fractions(-5, 5, max_denominator=9),
+]
+
+
+@st.composite
+def arrangements(draw):
+    """Points, normals and thresholds as lists, and their scores in plain fractions."""
+    number = draw(st.sampled_from(NUMBERS))
+    d = draw(st.integers(1, 3))
+    vectors = st.lists(st.lists(number, min_size=d, max_size=d), min_size=1, max_size=4)
+    points, normals = draw(vectors), draw(vectors)
+    thresholds = [draw(number | st.just(0)) for _ in normals]
+    scores = [
+        [
+            sum(Fraction(a) * Fraction(b) for a, b in zip(w, x, strict=True)) - Fraction(t)
+            for x in points
+        ]
+        for w, t in zip(normals, thresholds, strict=True)
+    ]
+    return points, normals, thresholds, np.array(scores, dtype=object)
+
+
+def squared_norm(vector):
+    return sum(Fraction(x) ** 2 for x in vector)
+
+
+@given(arrangements())
+def test_signs_and_margin_are_exact(arrangement):
+    points, normals, thresholds, scores = arrangement
+    E = el.Embedding(points, normals, thresholds)
+    ties = [tuple(cell) for cell in np.argwhere(scores == 0)]
+    assert E.to_class() == el.ConceptClass(scores > 0)
+    assert E.errors(scores > 0) == ties
+    assert E.realizes(scores > 0) == (not ties)
+    assert np.array_equal(E.normals @ E.points.T > E.thresholds[:, None], scores > 0)
+    radius = max(map(squared_norm, points))
+    distances = [
+        score**2 / (radius * squared_norm(w)) if radius * squared_norm(w) else int(score != 0)
+        for w, row in zip(normals, scores, strict=True)
+        for score in row
+    ]
+    assert E._squared_margin == min(1, *distances)
+    assert pickle.loads(pickle.dumps(E)) == E
+
+
+@given(arrangements())
+def test_combinators_keep_or_combine_signs(arrangement):
+    points, normals, thresholds, scores = arrangement
+    E = el.Embedding(points, normals, thresholds)
+    assert (~E).to_class() == el.ConceptClass(scores < 0)
+    assert E.homogeneous().is_homogeneous
+    for same in (E.homogeneous(), E.reduced()):
+        assert (same.to_class(), (~same).to_class()) == (E.to_class(), (~E).to_class())
+    assert E.reduced().dimension == sympy.Matrix(E.normals @ E.points.T).rank()
+    flipped = E.select(slice(None, None, -1))
+    assert E.tensor(flipped).to_class() == el.ConceptClass(scores * scores[::-1] > 0)
+
+
+@given(st.data(), arrangements())
+def test_fitted_thresholds_make_the_fewest_errors(data, arrangement):
+    points, normals, _, scores = arrangement
+    labels = np.array([[data.draw(st.booleans()) for _ in points] for _ in normals])
+    fewest = sum(
+        min(((row > cut) != wanted).sum() for cut in [min(row) - 1, *row])
+        for row, wanted in zip(scores, labels, strict=True)
+    )
+    assert len(el.Embedding(points, normals).fit_thresholds(labels).errors(labels)) == fewest
+
+
+@given(matrices())
+def test_the_trivial_embedding(matrix):
+    E = el.trivial_embedding(matrix)
+    assert E.realizes(matrix)
+    assert E.dimension <= min(matrix.shape)
+    assert E.margin == pytest.approx(1 / math.sqrt(max(E.dimension, 1)))
+
+
+@pytest.mark.parametrize("bits", [10, 26, 27, 31, 40, 64, 200])
+def test_products_are_exact_on_both_sides_of_each_boundary(bits):
+    rng = np.random.default_rng(bits)
+    left, right = (2**bits - rng.integers(1, 99, (5, 7)).astype(object) for _ in range(2))
+    assert np.array_equal(exact.product(exact.narrow(left), exact.narrow(right)), left @ right.T)
+    assert np.array_equal(exact.squared_norms(exact.narrow(left)), (left * left).sum(axis=1))
+
+
+@given(st.fractions(min_value=0))
+def test_square_roots_bracket(square):
+    below, above = exact.sqrt_below(square), exact.sqrt_above(square)
+    assert below**2 <= square <= above**2
+    assert above - below <= above / 2**58
+    assert exact.sqrt_below(square**2) == exact.sqrt_above(square**2) == square
+
+
+def test_arrays_are_int64_only_when_a_product_cannot_overflow():
+    assert el.Embedding([[2**30]], [[2**30]]).points.dtype == np.int64
+    large = el.Embedding(np.array([[2**31] * 2]), np.array([[2**31] * 2]))
+    assert (large.normals @ large.points.T).item() == 2**63
+    with pytest.raises(ValueError, match="read-only"):
+        large.points[0, 0] = 0
+
+
+def test_normalized_fits_the_unit_ball_and_warns_of_lost_signs():
+    points, normals, thresholds = el.Embedding([[0, 10**400]], [[3, 4]], [10**400]).normalized()
+    assert np.allclose([*points[0], *normals[0], *thresholds], [0, 1, 0.6, 0.8, 0.2])
+    with pytest.warns(RuntimeWarning, match="signs are lost"):
+        el.Embedding([[1]], [[10**30]], [10**30 - 1]).normalized()
+
+
+def test_error_rates_count_points_inside_the_margin():
+    E = el.Embedding([[1], [2], [4], [-4]], [[1]])
+    rates = [E.error_rates([[1, 1, 1, 1]], margin=margin)[0] for margin in (0, 0.25, 0.26, 1)]
+    assert rates == [0.25, 0.25, 0.5, 0.75]
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ([[1, 2]], [[1]]),
+        ([[np.nan]], [[1]]),
+        ([[1]], [[1]], [1, 2]),
+        ([1, 2], [[1]]),
+        ([["a"]], [[1]]),
+        ([[None]], [[1]]),
+        ([[1], [1, 2]], [[1]]),
+    ],
+)
+def test_bad_coordinates_are_refused(parts):
+    with pytest.raises(el.InputError):
+        el.Embedding(*parts)
+
+
+def test_a_class_of_another_shape_is_refused():
+    with pytest.raises(el.InputError, match="transpose"):
+        el.Embedding([[1], [2]], [[1]]).realizes([[1], [1]])
