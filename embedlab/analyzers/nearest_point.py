@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -113,10 +114,11 @@ class _Problem:
             matrix = np.vstack(system)
             target = np.zeros(len(matrix))
             target[-1] = 1
-            weights = nnls(matrix, target, maxiter=50 * (n + d))[0]
-            support = np.flatnonzero(weights)
-            totals = np.bincount(self.groups, weights)
-            return support, weights[support] / (self.group_count * totals[self.groups[support]])
+            with suppress(RuntimeError):  # It may cycle on degenerate points.
+                weights = nnls(matrix, target, maxiter=10 * n + 100)[0]
+                support = np.flatnonzero(weights)
+                totals = np.bincount(self.groups, weights)
+                return support, weights[support] / (self.group_count * totals[self.groups[support]])
         support = np.array([members[0] for members in self.members])
         return support, np.full(self.group_count, 1 / self.group_count)
 

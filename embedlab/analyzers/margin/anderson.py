@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
 
-_MEMORY = 6
+_MEMORY = 5
 _ALLOWED_GROWTH = 1.2
 
 

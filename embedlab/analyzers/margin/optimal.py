@@ -17,7 +17,7 @@ from ...core.limits import require_at_most, require_embedding_size
 from ...core.record import Record
 from ...embeddings.trivial import trivial_embedding
 from .certificates import Primal
-from .reduction import Reduction, reduce, rich_part
+from .reduction import Part, Reduction, reduce, rich_part
 from .search import SLOW_WORK, Search, seconds_per_work, work
 
 MAX_ENTRIES = 5_000_000
@@ -54,7 +54,8 @@ def optimal_margin(
     Bounds
         Two fractions. The witness is an integer `Embedding` that attains `lower`, and is never
         worse than the trivial one. `upper` comes from a dual solution. At a time limit, a stall
-        or Ctrl-C the bracket is wider, and `status` says so.
+        or Ctrl-C the bracket is wider, and `status` says so. Ctrl-C waits for one
+        eigendecomposition, which takes about a second at the size limit.
 
     Raises
     ------
@@ -115,7 +116,8 @@ def _bounds(
         if refuse:
             raise
         fits = False
-    search, part = None, reduction
+    whole = Part(reduction.store, reduction.rows.kept, reduction.columns.kept)
+    search, part = None, whole
     with budget:
         shape = _affordable(reduction.store.shape, budget)
         if shape != reduction.store.shape:
@@ -123,13 +125,14 @@ def _bounds(
         search = Search(part.store.dense(), affine=affine, tol=exact_tol)
         search.run(budget)
 
-    is_whole = part is reduction
+    is_whole = part is whole
     primal = search.primal if search and is_whole else None
     lower, witness = _lower_end(quantity, reduction, primal, fits)
     upper = cap
     if search and search.dual:
-        rows, columns = part.rows.kept, part.columns.kept
-        evidence = Record(kind="margin_dual", rows=rows, columns=columns, **search.dual.arrays)
+        evidence = Record(
+            kind="margin_dual", rows=part.rows, columns=part.columns, **search.dual.arrays
+        )
         method = "dual solution" if is_whole else "dual solution on a submatrix"
         upper = Claim(quantity, "<=", search.dual.bound, method, evidence)
     stopped: Status = "time_limit" if fits and not is_whole else "stalled"
@@ -159,7 +162,7 @@ def _affordable(shape: tuple[int, int], budget: Budget) -> tuple[int, int]:
         budget.check()
         allowed = budget.remaining / seconds_per_work()
         if work(shape) > allowed or math.prod(shape) > MAX_ENTRIES:
-            allowed /= 2
+            allowed /= 3  # A part is only worth searching if it gets some way.
     m, n = shape
     while m * n > MAX_ENTRIES or (work((m, n)) > allowed and m * n > 1):
         m, n = (m * 9 // 10, n) if m > n else (m, n * 9 // 10)
@@ -179,7 +182,8 @@ def _lower_end(
         margin, method = primal.margin, "semidefinite program"
         witness = reduction.expand(primal.points, primal.normals, primal.thresholds)
     else:
-        trivial = trivial_embedding(reduction.store)
-        margin = exact.sqrt_below(Fraction(1, trivial.dimension))
-        witness = reduction.expand(trivial.points, trivial.normals, trivial.thresholds)
+        witness = trivial_embedding(reduction.store)
+        margin = exact.sqrt_below(Fraction(1, witness.dimension))
+        if witness.shape != (len(reduction.rows.kinds), len(reduction.columns.kinds)):
+            witness = reduction.expand(witness.points, witness.normals, witness.thresholds)
     return Claim(quantity, ">=", margin, method, embedding_evidence(witness)), witness

@@ -14,6 +14,8 @@ from ...core.embedding import Embedding
 from ...core.exact import Integers
 from ...core.storage import Bools, Indices, Store
 
+# Up to this many entries the dense pass does everything at once.
+_SMALL_ENTRIES = 2**20
 # Past this many entries only plain repeats are merged, which needs no dense array.
 _DENSE_ENTRIES = 2**25
 
@@ -33,6 +35,14 @@ class Lines(NamedTuple):
         """These lines, merged further."""
         signs = self.signs * later.signs[self.kinds]
         return Lines(self.kept[later.kept], later.kinds[self.kinds], signs)
+
+
+class Part(NamedTuple):
+    """A reduced submatrix, and where it lies in the original matrix."""
+
+    store: Store
+    rows: Indices
+    columns: Indices
 
 
 @dataclass(frozen=True)
@@ -68,7 +78,7 @@ def reduce(store: Store, *, affine: bool) -> Reduction:
 
     With thresholds a negated column is a new point, but constant rows cost nothing.
     """
-    if math.prod(store.shape) <= _DENSE_ENTRIES // 32:
+    if math.prod(store.shape) <= _SMALL_ENTRIES:
         return _reduce_dense(store.dense(), affine)
     rows, columns = _repeats(store), _repeats(store.transposed())
     if (len(rows.kept), len(columns.kept)) != store.shape:
@@ -108,11 +118,8 @@ def _reduce_dense(matrix: Bools, affine: bool) -> Reduction:
     return Reduction(_bits(distinct.take(columns.kept, axis=1)), rows, columns)
 
 
-def rich_part(whole: Reduction, shape: tuple[int, int], *, affine: bool) -> Reduction:
-    """A hard submatrix of at most this shape: the most balanced rows, and columns on them.
-
-    Its kept rows and columns are numbered as in the matrix that `whole` came from.
-    """
+def rich_part(whole: Reduction, shape: tuple[int, int], *, affine: bool) -> Part:
+    """A hard submatrix of at most this shape: the most balanced rows, and columns on them."""
 
     def most_balanced(lines: Store, count: int) -> Indices:
         imbalance = np.abs(2 * lines.row_counts() - lines.shape[1])
@@ -122,8 +129,5 @@ def rich_part(whole: Reduction, shape: tuple[int, int], *, affine: bool) -> Redu
     rows = most_balanced(store, shape[0])
     columns = most_balanced(store.select(rows, np.arange(store.shape[1])).transposed(), shape[1])
     part = reduce(store.select(rows, columns), affine=affine)
-    return Reduction(
-        part.store,
-        part.rows._replace(kept=whole.rows.kept[rows[part.rows.kept]]),
-        part.columns._replace(kept=whole.columns.kept[columns[part.columns.kept]]),
-    )
+    rows, columns = rows[part.rows.kept], columns[part.columns.kept]
+    return Part(part.store, whole.rows.kept[rows], whole.columns.kept[columns])

@@ -42,10 +42,11 @@ class Splitting:
         self.shape = m, n = signs.shape
         self.signs, self._affine, self._tol = signs, affine, tol
         self._level = _LEVEL / math.sqrt(min(m, n))
-        self._exponent = 0.25 if damped else 0.6
-        # Only on large and roughly square matrices is the decomposition most of the cost.
-        self._reuses = not damped and min(m, n) >= 48 and max(m, n) <= 4 * min(m, n)
-        self._smoothing = 0.03
+        self._exponent = 0.25 if damped else 0.7
+        # How far an old decomposition may serve. It is most of the cost only for large and
+        # roughly square matrices.
+        self._trust = float(not damped and min(m, n) >= 48 and max(m, n) <= 4 * min(m, n))
+        self._least_residual = math.inf
         self._offsets = np.zeros(m, signs.dtype)
 
         # N = S with uniform scales is feasible, and Z is then the polar factor of S.
@@ -64,11 +65,17 @@ class Splitting:
             self._iterate = self._image
         else:
             self._iterate = self._anderson.extrapolate(self._image, self._step)
-        self._smoothing = min(self._smoothing, 0.15 * max(self.residual, self._tol))
+        self._least_residual = min(self._least_residual, self.residual)
         self._is_decomposed = False
-        if not (self._reuses and self._is_near()):
+        if not (self._trust and self._is_near()):
             self._decompose()
+        last_residual = self.residual
         self._evaluate()
+        if not self._is_decomposed and self.residual > 1.1 * last_residual:
+            # Very sparse matrices drift in a few directions, which their distance understates.
+            self._trust /= 10
+            self._decompose()
+            self._evaluate()
 
     def factors(self) -> tuple[Floats, Floats]:
         """Normals of any length, and points scaled for the unit ball, whose products are N."""
@@ -90,7 +97,7 @@ class Splitting:
     def _is_near(self) -> bool:
         """Whether the error of the old decomposition is small beside the residual."""
         drift = float(np.linalg.norm(self._parts(self._iterate)[0] - self._clipper.matrix)) / _LEVEL
-        return drift < 0.2 and drift**1.5 < 0.25 * self.residual
+        return drift < 0.3 and drift**1.5 < self._trust * self._least_residual
 
     def _evaluate(self) -> None:
         """Split the iterate, and find its image under one plain step."""
@@ -132,6 +139,11 @@ class Splitting:
         image += excess
         self._step = self._image - self._iterate
         self.residual = math.sqrt(self._step @ self._step) / _LEVEL
+
+    @property
+    def _smoothing(self) -> float:
+        """The share of the scales that is spread evenly. It costs about as much margin."""
+        return min(0.03, 0.06 * max(self._least_residual, self._tol))
 
     def _floored(self, scales: Floats) -> Floats:
         return np.maximum(scales, 0.1 * math.sqrt(self._smoothing / len(scales)))
