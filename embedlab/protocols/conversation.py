@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ..core.errors import InputError
-from .probabilities import Ratio
+from .values import Ratio
 
 ALICE, BOB = 0, 1
 NAMES = ("Alice", "Bob")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -12,6 +12,7 @@ import numpy as np
 from ..core import exact
 from ..core.embedding import Embedding
 from ..core.exact import Integers
+from ..core.half_spaces import Floats
 from ..core.limits import require_at_most
 from .conversation import ALICE, BOB
 from .tree import Leaf
@@ -50,10 +51,9 @@ class Factors:
         return Embedding(self.points, self.normals)
 
     def embedding(self) -> Embedding:
-        """The embedding with all inputs on one scale, and no two coordinates alike."""
+        """The embedding with all points on one scale, for the sake of its margin."""
         points = exact.multiply(self.points, _to_one_scale(self.column_scales)[:, None])
-        normals = exact.multiply(self.normals, _to_one_scale(self.row_scales)[:, None])
-        return Embedding(*_merged(points, normals))
+        return Embedding(*_merged(points, self.normals))
 
     def bias(self) -> Fraction:
         """The least |P(accept) - 1/2|."""
@@ -70,11 +70,10 @@ class Factors:
                         top, bottom = score, scale
         return Fraction(top, 2 * bottom)
 
-    def advantages(self) -> Iterator[Fraction]:
-        """P(accept) - 1/2 for every pair, row by row."""
-        scores = exact.product(self.normals, self.points).tolist()
-        for row, row_scale in zip(scores, self.row_scales, strict=True):
-            yield from map(Fraction, row, 2 * row_scale * self.column_scales)
+    def advantages(self) -> Floats:
+        """The matrix of P(accept) - 1/2, rounded for drawing."""
+        scores = exact.product(self.normals, self.points).astype(object)
+        return np.asarray(scores / np.outer(2 * self.row_scales, self.column_scales), dtype=float)
 
 
 def require_table_size(shape: tuple[int, int], transcripts: int) -> None:
@@ -106,7 +105,7 @@ def _to_one_scale(scales: Integers) -> Integers:
     common = 1
     for scale in set(scales.tolist()):
         common = math.lcm(common, scale)
-        if common > enough << 64:
+        if common > enough:
             return exact.narrow(enough // scales)
     return exact.narrow(common // scales)
 

@@ -120,7 +120,7 @@ def block_positions(C: ConceptClass, origin: Plane) -> Indices:
     Row b of the result is for the columns from bq on. The last point, (0, 0, 1), is left out.
     """
     upright = C.select(origin.coordinates[:, 2] == 0).to_numpy()
-    lost = ~upright.any(axis=0)[:-1].reshape(-1, origin.order)
+    lost = upright[:, :-1].sum(axis=0).reshape(-1, origin.order) == 0
     return np.argsort(np.argsort(lost, axis=1, kind="stable"), axis=1)
 
 

@@ -85,7 +85,7 @@ def lies_in(size: int, count: int, alice: Player, bob: Player, *, bolder: bool =
     k = alice.sends(lambda t: _binomial(2 * count, t, max(size - 1, 1)))
 
     def chance(intervals: tuple[Interval, ...]) -> Fraction:
-        weights = bernstein(intervals, size)
+        weights = _weights(intervals, size)
         return leaning(weights[k], max(map(abs, weights)) if bolder else (2 * size) ** (2 * count))
 
     return bob.accepts(chance)
@@ -98,9 +98,8 @@ def _binomial(trials: int, top: int, bottom: int) -> dict[int, Fraction]:
     }
 
 
-@lru_cache(maxsize=2**12)
-def bernstein(intervals: tuple[Interval, ...], size: int) -> list[Fraction]:
-    """The Bernstein coefficients on [0, size - 1] of -prod (2t - 2a + 1)(2t - 2b - 1).
+def bernstein(intervals: tuple[Interval, ...], size: int) -> list[int]:
+    """-prod (2t - 2a + 1)(2t - 2b - 1) in the basis u^k (1 - u)^(degree - k), u = t / (size - 1).
 
     The product is over the intervals [a, b], so this is positive exactly inside them.
     """
@@ -109,22 +108,27 @@ def bernstein(intervals: tuple[Interval, ...], size: int) -> list[Fraction]:
         for root in (2 * low - 1, 2 * high + 1):
             at_start, at_end = -root, 2 * max(size - 1, 1) - root
             sums = [at_start * a + at_end * b for a, b in zip([*sums, 0], [0, *sums], strict=True)]
+    return sums
+
+
+@lru_cache(maxsize=2**12)
+def _weights(intervals: tuple[Interval, ...], size: int) -> list[Fraction]:
+    """Numbers whose mean under Alice's binomial distribution is the polynomial's value."""
+    sums = bernstein(intervals, size)
     return [Fraction(total, math.comb(len(sums) - 1, k)) for k, total in enumerate(sums)]
 
 
 def tensor_equality2(size: int, alice: Player, bob: Player) -> Verdict:
     """Equation 15: the product of two scores for "not equal" is negative exactly at z and z'."""
+    axis, sign = send_signed_coordinate(alice, partial(tensor_point, size))
+    return bob.accepts(lambda pair: leaning(sign * tensor_normal(size, pair)[axis], size**4))
 
-    def point(t: int) -> list[int]:
-        centred = 2 * t - (size - 1)
-        return [centred ** (i + j) for i in range(3) for j in range(3)]
 
-    def normal(z: int) -> tuple[int, int, int]:
-        centred = 2 * z - (size - 1)
-        return centred**2 - 1, -2 * centred, 1
+def tensor_point(size: int, t: int) -> list[int]:
+    centred = 2 * t - (size - 1)
+    return [centred ** (i + j) for i in range(3) for j in range(3)]
 
-    axis, sign = send_signed_coordinate(alice, point)
-    i, j = divmod(axis, 3)
-    return bob.accepts(
-        lambda pair: leaning(-sign * normal(pair[0])[i] * normal(pair[1])[j], size**4)
-    )
+
+def tensor_normal(size: int, pair: tuple[int, int]) -> list[int]:
+    first, second = ((c * c - 1, -2 * c, 1) for c in (2 * z - (size - 1) for z in pair))
+    return [-a * b for a in first for b in second]

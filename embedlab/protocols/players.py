@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.errors import InputError
 from .conversation import NAMES, Conversation, Distributions, Weights
-from .probabilities import Ratio, distribution, hashable, probability
+from .values import Ratio, distribution, hashable, probability
 
 _T = TypeVar("_T")
 

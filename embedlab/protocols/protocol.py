@@ -5,26 +5,23 @@ from __future__ import annotations
 import math
 import random
 import reprlib
-import sys
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import Any
 
-import numpy as np
-
 from ..core import arguments, display
-from ..core.concept_class import ClassLike, as_class
+from ..core.concept_class import ClassLike, ConceptClass, as_class
 from ..core.embedding import Embedding
-from ..core.errors import InputError, TooLargeError
+from ..core.errors import InputError
 from ..core.limits import MAX_DENSE_ENTRIES, require_at_most
 from .conversation import ALICE, BOB, NAMES, Follow
 from .factors import Factors, require_table_size
 from .players import Player, Verdict, as_verdict
-from .probabilities import hashable
 from .transcript import Transcript
 from .tree import Leaf, Steps, drawn, leaves, repeated
+from .values import input_list
 
 _SHOWN_ENTRIES = 2**21  # Showing a larger protocol does not wait for its bits.
 
@@ -49,8 +46,9 @@ class Protocol(display.Tabular):
 
     Notes
     -----
-    ``~P`` computes the complement, and ``P ^ Q`` the XOR in the bits of both. Inside another
-    protocol, ``P(alice, bob)`` runs P on the inputs that the players are `Player.holding`.
+    ``~P`` computes the complement, and ``P ^ Q`` the XOR, in the bits of both (and one more if
+    different players give their verdicts). Inside another protocol, ``P(alice, bob)`` runs P on the
+    inputs that the players are `Player.holding`.
 
     A transcript has at most 1,000 steps. Everything but `run` follows at most 100,000 transcripts.
 
@@ -80,7 +78,7 @@ class Protocol(display.Tabular):
         if not callable(steps):
             raise InputError(f"steps must be a function of (alice, bob), not {reprlib.repr(steps)}")
         self._steps = steps
-        self._inputs = _inputs("columns", columns), _inputs("rows", rows)
+        self._inputs = input_list("columns", columns), input_list("rows", rows)
         self._name = str(getattr(steps, "__name__", "protocol") if name is None else name)
         self._costs: dict[tuple[Hashable, ...], int] = {}
 
@@ -150,12 +148,7 @@ class Protocol(display.Tabular):
         >>> el.protocols.equality(2).counterexample([[1, 0], [1, 1]])
         (1, 0)
         """
-        C = as_class(C)
-        if C.shape != self.shape:
-            raise InputError(
-                f"the protocol has the shape {self.shape} and the class {C.shape}: "
-                "Bob's inputs are the rows, and Alice's the columns"
-            )
+        C = self._fitting(C)
         for start, wrong in self._all_pairs().signs()._wrong(C):
             if wrong.any():
                 row, column = divmod(int(wrong.argmax()), self.shape[1])
@@ -167,7 +160,7 @@ class Protocol(display.Tabular):
 
         Each transcript is a coordinate. The point has Alice's factor of its probability and the
         normal has Bob's, times (accept - 1/2), so their product is acceptance - 1/2 up to a
-        positive scale. Transcripts with proportional normals share a coordinate.
+        positive factor. Transcripts with proportional normals share a coordinate.
 
         >>> el.protocols.equality(8).to_embedding().dimension
         3
@@ -200,7 +193,8 @@ class Protocol(display.Tabular):
             )
         name = f"({self._name} ^ {other._name})"
         if other._inputs != self._inputs:
-            self, other = (P._select(*map(range, self.shape), P._name) for P in (self, other))
+            rows, columns = map(range, self.shape)
+            self, other = (P._select(rows, columns, P._name) for P in (self, other))
         return Protocol(partial(_xor, self, other), rows=self.rows, columns=self.columns, name=name)
 
     def _select(self, rows: Sequence[int], columns: Sequence[int], name: str) -> Protocol:
@@ -208,9 +202,18 @@ class Protocol(display.Tabular):
         steps = partial(_selection, self, rows, columns)
         return Protocol(steps, rows=len(rows), columns=len(columns), name=name)
 
+    def _fitting(self, C: ClassLike) -> ConceptClass:
+        fitted = as_class(C)
+        if fitted.shape != self.shape:
+            raise InputError(
+                f"the protocol has the shape {self.shape} and the class {fitted.shape}: "
+                "Bob's inputs are the rows, and Alice's the columns"
+            )
+        return fitted
+
     def _known(self, side: int, value: Hashable) -> Hashable:
         known = self._input_sets[side]
-        if (value.item() if isinstance(value, np.generic) else value) not in known:
+        if (isinstance(known, range) and not isinstance(value, int)) or value not in known:
             raise InputError(
                 f"{value!r} is not one of the {('columns', 'rows')[side]} of {self._name}, which "
                 f"are {reprlib.repr(self._inputs[side])}: convert it with `holding`"
@@ -280,19 +283,6 @@ class Protocol(display.Tabular):
                 direction = "two-way" if self._one_way_outline is None else "one-way"
                 rows = [("bits", f"{self.bits}, {direction}"), ("transcripts", len(self._outline))]
         return "Protocol {} on {:,} x {:,}".format(self._name, *self.shape), rows, None
-
-
-def _inputs(name: str, inputs: int | Iterable[Hashable]) -> Sequence[Hashable]:
-    if not isinstance(inputs, Iterable):
-        inputs = range(arguments.whole_number(name, inputs))
-    if isinstance(inputs, range):
-        if inputs[sys.maxsize :]:
-            raise TooLargeError(f"a protocol has at most {sys.maxsize:,} {name}: use fewer")
-        return inputs
-    if isinstance(inputs, set | frozenset):
-        raise InputError(f"the {name} need an order, which a set lacks: give a list")
-    listed = inputs.tolist() if isinstance(inputs, np.ndarray) else inputs
-    return tuple(hashable(tuple(x) if isinstance(x, list) else x, "an input") for x in listed)
 
 
 def _negation(P: Protocol, alice: Player, bob: Player) -> Verdict:

@@ -32,6 +32,7 @@ class Problem(NamedTuple):
     source: tuple[Array, Array]
     target: tuple[Array, Array]
     kinds: tuple[Array, Array]  # Source lines of one kind can be swapped by an automorphism.
+    leaders: tuple[Array, Array]  # Marks a target line in each orbit of its automorphisms.
     log_factorials: Array
 
 
@@ -54,6 +55,12 @@ def _has(bits: Array, index: int) -> bool:
 @kernel
 def _flip(bits: Array, index: int) -> None:
     bits[index >> 6] ^= _ONE << np.uint64(index & 63)
+
+
+@kernel
+def _jitter(seed: int, key: float) -> float:
+    """A repeatable number in [0, 1) that looks random."""
+    return math.sin(key + 1.3 * seed) * 43758.5 % 1
 
 
 @kernel
@@ -130,7 +137,10 @@ def _look_ahead(
                     break
                 state.counters[WORK] += 1
                 if _has(image, options[option]) == entry:
-                    room[k] = own + further[option]
+                    # `own` has already counted the choice of the partner's image.
+                    ones = _common(problem.target[side], images[k], state.targets, chosen)
+                    choices = ones if entry else cells[chosen, HAVE] - ones
+                    room[k] = max(own - math.log(choices), 0) + further[option]
                     break
 
 
@@ -173,15 +183,18 @@ def _merge(state: State, mark: int) -> None:
 
 
 @kernel
-def _choose_cell(state: State, sides: int) -> int:
-    """The cell with the fewest choices, or -1 once a whole side is matched."""
-    cells, best, open_sides = state.cells, -1, 0
+def _choose_cell(state: State, sides: int, seed: int) -> int:
+    """The cell with about the fewest choices, or -1 once a whole side is matched."""
+    cells, best, fewest, open_sides = state.cells, -1, math.inf, 0
+    spread = 2.0 if seed and _jitter(seed, -2.0) < 0.5 else 0.0
     for cell in range(state.counters[CELLS]):
         if cells[cell, NEED]:
             open_sides |= 1 << cells[cell, SIDE]
-            allowed = sides in (EITHER_SIDE, cells[cell, SIDE])
-            if allowed and (best < 0 or cells[cell, HAVE] < cells[best, HAVE]):
-                best = cell
+            choices = cells[cell, HAVE] - 1.0
+            if spread:
+                choices *= 1 + spread * _jitter(seed, cell + 0.7 * state.counters[DEPTH])
+            if sides in (EITHER_SIDE, cells[cell, SIDE]) and choices < fewest:
+                best, fewest = cell, choices
     return best if open_sides == 3 else -1
 
 
@@ -207,13 +220,15 @@ def _open(problem: Problem, state: State, cell: int, start: int, seed: int) -> N
     lines = _members(state.sources[cell], cells[cell, NEED])
     line = _choose_line(problem, state, side, lines)
     images = _members(state.targets[cell], cells[cell, HAVE])
+    if state.counters[DEPTH] == 0:
+        images = images[problem.leaders[side]]
     room = _room(problem, state, side, line, images)
     if seed:
         _look_ahead(problem, state, side, line, images, room)
+        size = 4 * _jitter(seed, -1.0) ** 4
         for k in range(len(images)):
-            if room[k] >= 0:  # Jitter, whose size varies from one restart to the next.
-                jitter = (math.sin(images[k] + 0.7 * line + 1.3 * seed) * 43758.5) % 1
-                room[k] += jitter * 4.0 ** ((seed - 1) % 4) / 16
+            if room[k] >= 0:
+                room[k] += _jitter(seed, images[k] + 0.7 * line) * size
     end = start
     for k in np.argsort(-room):
         if room[k] >= 0:
@@ -241,7 +256,7 @@ def search(problem: Problem, state: State, sides: int, seed: int, work: int, nod
     while counters[WORK] < stop:
         counters[WORK] += 200 + 8 * counters[CELLS]
         if counters[OPEN]:
-            cell = _choose_cell(state, sides)
+            cell = _choose_cell(state, sides, seed)
             if cell < 0:
                 return FOUND
             if counters[NODES] == nodes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
@@ -10,21 +11,23 @@ import numpy as np
 
 from ..core import storage
 from ..core.budget import Budget
-from ..core.limits import require_at_most, row_blocks
-from ..core.storage import Indices, Store, Words
+from ..core.concept_class import ConceptClass
+from ..core.limits import MAX_STORED_BYTES, require_at_most, row_blocks
+from ..core.storage import Bools, Indices, Store, Words
 
 if TYPE_CHECKING:
     from .reduction_kernel import Problem, State
 
-MAX_LINES = 2**16  # Distinct rows plus distinct columns, of the target.
+MAX_ENTRIES = 2**29  # Of the target, without its repeated lines.
 
 _FIRST_SLICE, _LONGEST_SLICE = 2**15, 2**22  # In word operations: the longest takes about 10 ms.
 _RESTART_WORK = 2**15
 _RECENT_KINDS = 8
 
 
-def find_maps(source: Store, target: Store, budget: Budget, jobs: int) -> list[Indices] | None:
+def find_maps(A: ConceptClass, B: ConceptClass, budget: Budget, jobs: int) -> list[Indices] | None:
     """The images of the source's rows and of its columns, if there are any."""
+    source, target = A._store, B._store
     if 0 in source.shape or 0 in target.shape:
         possible = all(
             have or not need for need, have in zip(source.shape, target.shape, strict=True)
@@ -35,9 +38,9 @@ def find_maps(source: Store, target: Store, budget: Budget, jobs: int) -> list[I
     target, firsts, _ = _distinct(target, budget)
     if any(need > have for need, have in zip(source.shape, target.shape, strict=True)):
         return None
-    what = "the number of distinct rows and columns of the target"
-    require_at_most(what, sum(target.shape), MAX_LINES, "search a part of it, with select")
-    matching = _match(source, target, budget, jobs)
+    what = "the number of entries of the target, without repeated rows and columns,"
+    require_at_most(what, math.prod(target.shape), MAX_ENTRIES, "search a part of it, with select")
+    matching = _match(source, target, _leaders(B, firsts), budget, jobs)
     if matching is None:
         return None
     return [firsts[side][matching[side][copies[side]]] for side in (0, 1)]
@@ -55,10 +58,23 @@ def _distinct(store: Store, budget: Budget) -> tuple[Store, list[Indices], list[
     return store.select(*firsts) if repeats else store, firsts, copies
 
 
+def _leaders(B: ConceptClass, firsts: list[Indices]) -> tuple[Bools, Bools]:
+    """Marks a line in each orbit of the symmetries, among the distinct lines `firsts`."""
+    symmetries, leaders = B._symmetries(), []
+    for side in (0, 1):
+        least = np.arange(B.shape[side])
+        for generator in symmetries:
+            step = generator[side]
+            for _ in range(len(step).bit_length()):
+                least, step = np.minimum(least, least[step]), step[step]
+        leaders.append(least[firsts[side]] == firsts[side])
+    return leaders[0], leaders[1]
+
+
 def _both_ways(store: Store, budget: Budget) -> tuple[Words, Words]:
     """Fresh bitsets of the rows and of the columns."""
 
-    def blocks(lines: Store) -> Iterator[storage.Bools]:
+    def blocks(lines: Store) -> Iterator[Bools]:
         for start, stop in row_blocks(*lines.shape):
             budget.check()
             yield lines.dense(start, stop)
@@ -94,7 +110,9 @@ def _kinds(lines: Words, crossing: Words, budget: Budget) -> Indices:
     return kinds
 
 
-def _match(source: Store, target: Store, budget: Budget, jobs: int) -> list[Indices] | None:
+def _match(
+    source: Store, target: Store, leaders: tuple[Bools, Bools], budget: Budget, jobs: int
+) -> list[Indices] | None:
     from . import reduction_kernel as compiled
 
     rows, columns = _both_ways(source, budget)
@@ -102,6 +120,7 @@ def _match(source: Store, target: Store, budget: Budget, jobs: int) -> list[Indi
         (rows, columns),
         _both_ways(target, budget),
         (_kinds(rows, columns, budget), _kinds(columns, rows, budget)),
+        leaders,
         np.log(np.arange(max(target.shape) + 1).clip(1)).cumsum(),
     )
     # Matching only the shorter side suits long thin matrices, taking the most constrained line of
@@ -150,6 +169,10 @@ def _start(problem: Problem) -> State:
     needs, haves = ([len(lines) for lines in pair] for pair in (problem.source, problem.target))
     # A split leaves target lines in both parts, and a matched line splits each live cell once.
     most_cells = min(sum(haves), 2 + 2 * needs[0] * needs[1])
+    memory = most_cells * max(haves) // 8
+    require_at_most(
+        "the search's memory in bytes", memory, MAX_STORED_BYTES, "use a smaller target"
+    )
     cells = np.zeros((most_cells, 4), dtype=np.int64)
     cells[:2, [compiled.SIDE, compiled.NEED, compiled.HAVE]] = np.transpose([(0, 1), needs, haves])
 

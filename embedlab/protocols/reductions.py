@@ -184,6 +184,6 @@ def find_reduction(
     jobs = arguments.job_count(n_jobs)
     with Budget(time_limit, progress, "Reduction") as budget:
         A, B = as_class(A), as_class(B)
-        maps = find_maps(A._store, B._store, budget, jobs)
+        maps = find_maps(A, B, budget, jobs)
         return None if maps is None else Reduction(A, B, rows=maps[0], columns=maps[1])
     return budget.give_up("whether there is a reduction")

@@ -1,15 +1,17 @@
-"""Reading what a step returns as exact probabilities."""
+"""Reading the values that a protocol's author supplies: inputs, messages and probabilities."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Mapping
+import sys
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from numbers import Rational, Real
 
 import numpy as np
 
-from ..core.errors import InputError
+from ..core.arguments import whole_number
+from ..core.errors import InputError, TooLargeError
 
 Ratio = tuple[int, int]
 """A numerator and a positive denominator: a Fraction that skips the cost of reducing."""
@@ -57,7 +59,9 @@ def distribution(value: object) -> list[tuple[Hashable, Ratio]]:
 
 
 def hashable(value: object, role: str) -> Hashable:
-    """`value`, which is about to be told apart from others of its kind."""
+    """`value`, which is about to be compared with others. NumPy scalars could overflow later."""
+    if isinstance(value, np.integer | np.bool_):
+        return value.item()
     try:
         hash(value)
     except TypeError:
@@ -66,3 +70,17 @@ def hashable(value: object, role: str) -> Hashable:
             "use a number, a string or a tuple"
         ) from None
     return value
+
+
+def input_list(name: str, inputs: int | Iterable[Hashable]) -> Sequence[Hashable]:
+    """One player's possible inputs, from their number or a list of them."""
+    if not isinstance(inputs, Iterable):
+        inputs = range(whole_number(name, inputs))
+    if isinstance(inputs, range):
+        if inputs[sys.maxsize :]:
+            raise TooLargeError(f"a protocol has at most {sys.maxsize:,} {name}: use fewer")
+        return inputs
+    if isinstance(inputs, set | frozenset):
+        raise InputError(f"the {name} need an order, which a set lacks: give a list")
+    listed = inputs.tolist() if isinstance(inputs, np.ndarray) else inputs
+    return tuple(hashable(tuple(x) if isinstance(x, list) else x, "an input") for x in listed)
