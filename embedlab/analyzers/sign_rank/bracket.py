@@ -1,0 +1,80 @@
+"""The best bounds so far, which all the methods share."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Generator
+from typing import TypeAlias
+
+from ...core.claims import TRIVIAL, Claim, embedding_evidence
+from ...core.concept_class import ConceptClass
+from ...core.embedding import Embedding
+from ...core.record import Record
+
+# A method works in short steps. After each it yields the seconds that such a step is expected to
+# take, so the turns, and with them the results for a seed, do not depend on the clock.
+Steps: TypeAlias = Generator[float, None, None]
+
+
+class Bracket:
+    """`low` and `high` count dimensions without thresholds: one more than an affine claim says.
+
+    The witness of a construction can be slow to write down and is often beaten, so it is kept as
+    the function `write`, which takes about `write_seconds`.
+    """
+
+    def __init__(self, C: ConceptClass, affine: bool, target: int | None) -> None:
+        self.C, self.affine = C, affine
+        self.target = None if target is None else target + affine
+        self._quantity = "affine_dimension" if affine else "sign_rank"
+        side = min(C.shape)
+        self.lower = Claim(self._quantity, ">=", 0 if affine else min(side, 1), "trivial", TRIVIAL)
+        self.upper = Claim(self._quantity, "<=", side, "trivial", TRIVIAL)
+        self.write: Callable[[], Embedding | None] = lambda: None
+        self.write_seconds = math.inf
+        self.short_integers = False
+
+    @property
+    def low(self) -> int:
+        return int(self.lower.value) + self.affine
+
+    @property
+    def high(self) -> int:
+        return int(self.upper.value) + self.affine
+
+    @property
+    def wanted(self) -> int:
+        """The most dimensions in which an embedding with short integers would be a gain."""
+        return self.high - self.short_integers
+
+    @property
+    def settled(self) -> bool:
+        """Whether the ends meet, or the target is no longer between them."""
+        known = self.target is not None and not self.low <= self.target < self.high
+        return self.low == self.high or known
+
+    def prove(self, rank: int, method: str, evidence: Record) -> None:
+        """Offer a lower bound."""
+        if rank > self.low:
+            self.lower = Claim(self._quantity, ">=", rank - self.affine, method, evidence)
+
+    def construct(
+        self,
+        dimension: int,
+        method: str,
+        evidence: Record,
+        write: Callable[[], Embedding],
+        seconds: float,
+        short_integers: bool,
+    ) -> None:
+        """Offer an upper bound, as the `dimension` of the witness that `write` would return."""
+        offered = (dimension, not short_integers, seconds)
+        if offered < (self.upper.value, not self.short_integers, self.write_seconds):
+            self.upper = Claim(self._quantity, "<=", dimension, method, evidence)
+            self.write, self.write_seconds, self.short_integers = write, seconds, short_integers
+
+    def embed(self, E: Embedding, method: str) -> None:
+        """Offer an embedding that has been checked exactly."""
+        short = E.points.dtype != object
+        if (E.dimension, not short) < (self.upper.value, not self.short_integers):
+            self.construct(E.dimension, method, embedding_evidence(E), lambda: E, 0.0, short)

@@ -1,0 +1,99 @@
+"""Upper bounds that need no numerical search: the trivial embedding and sign changes.
+
+The protocols are left out because sign changes always beat them: 2q + 1 against 2q + 4 dimensions
+on planes, and at most 2p^2 - 2p + 1 against 4p^2 + 1 on spheres.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ...core.claims import TRIVIAL
+from ...core.concept_class import ConceptClass
+from ...core.embedding import Embedding
+from ...core.errors import TooLargeError
+from ...core.limits import MAX_EMBEDDING_ENTRIES
+from ...core.record import Record
+from ...embeddings.sign_changes import coordinate_bits, curve_embedding, require_curve_size
+from ...embeddings.tours import STEP_SECONDS, Tour, searched_tours
+from ...embeddings.trivial import trivial_embedding
+from .bracket import Bracket, Steps
+
+_SMALL_ENTRIES = 2**24
+_PATIENCE = 30
+_MOMENT = 0.1
+
+
+def offer_trivial(bracket: Bracket) -> None:
+    C = bracket.C
+    if C._store.is_sparse or math.prod(C.shape) <= _SMALL_ENTRIES:
+        sides = (C._store, C._store.transposed())
+        dimension = min(len(side.distinct_rows()[0]) for side in sides)
+        size = sum(C.shape) * dimension
+        seconds = 2e-8 * size if size <= MAX_EMBEDDING_ENTRIES else math.inf
+        bracket.construct(
+            dimension, "trivial", TRIVIAL, lambda: trivial_embedding(C), seconds, True
+        )
+
+
+def offer_tour(bracket: Bracket, tour: Tour) -> None:
+    C, thresholds = bracket.C, bracket.affine and not tour.transposed
+    dimension, seconds = tour.changes + 1 - thresholds, _writing_seconds(C, tour)
+    short = 2 * coordinate_bits(tour) < 62
+
+    def write() -> Embedding:
+        return checked_curve(C, tour, thresholds)
+
+    if not tour.negated.any():
+        evidence = Record(kind="sign_changes", order=tour.order, transposed=tour.transposed)
+        bracket.construct(dimension, "sign changes", evidence, write, seconds, short)
+    elif dimension < bracket.upper.value and seconds < _MOMENT:
+        # The checker replays no negations, so here the embedding itself is the evidence.
+        bracket.embed(write(), "sign changes")
+
+
+def checked_curve(C: ConceptClass, tour: Tour, affine: bool) -> Embedding:
+    """The embedding of a tour. Its signs follow from its roots, which are exact.
+
+    Where that takes only a moment, every entry is multiplied out as well.
+    """
+    E = curve_embedding(C, tour, affine=affine)
+    if _checking_seconds(C, tour) < _MOMENT and not E.realizes(C):
+        raise AssertionError("the polynomials do not have the signs of the matrix")
+    return E
+
+
+def _checking_seconds(C: ConceptClass, tour: Tour) -> float:
+    bits = 2 * coordinate_bits(tour)
+    return math.prod(C.shape) * (5e-9 if bits < 50 else 3e-7 + 2e-11 * bits * tour.changes)
+
+
+def _writing_seconds(C: ConceptClass, tour: Tour) -> float:
+    try:
+        require_curve_size(C, tour)
+    except TooLargeError:
+        return math.inf
+    bits, entries = coordinate_bits(tour), math.prod(C.shape)
+    coordinates = sum(C.shape) * (tour.changes + 1) * (4e-8 if 2 * bits < 62 else 6e-7)
+    products = min(2 * C.ones, 2 * (entries - C.ones), C.shape[tour.transposed] * tour.changes)
+    products *= tour.changes * (5e-9 if bits < 62 else 4e-8 + 4e-11 * bits)
+    scan = 0 if C._store.is_sparse and not tour.negated.any() else 3e-9 * entries
+    checking = _checking_seconds(C, tour)
+    return coordinates + products + scan + (checking if checking < _MOMENT else 0)
+
+
+def shorten_tours(bracket: Bracket, transposed: bool, rng: np.random.Generator) -> Steps:
+    """Search for an order of the columns, or of the rows."""
+    C = bracket.C
+    # A threshold cannot follow a point that is negated.
+    negate = math.prod(C.shape) <= _SMALL_ENTRIES and (transposed or not bracket.affine)
+    fewest = math.inf
+    for tour in searched_tours(C, transposed, rng, negate=negate, patience=_PATIENCE):
+        if tour.changes < fewest:
+            fewest = tour.changes
+            offer_tour(bracket, tour)
+        yield STEP_SECONDS
+        if tour.changes > 3 * bracket.high and bracket.upper.method != "sign changes":
+            return

@@ -1,0 +1,131 @@
+"""Lower bounds from the columns that show the most patterns: antipodal sets and parity cycles."""
+
+from __future__ import annotations
+
+import itertools
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...core import storage
+from ...core.record import Record
+from ...core.storage import Indices
+from .bracket import Bracket, Steps
+from .essential import Essential
+from .parity import MAX_CELLS, TooManyCells, find_cycle
+from .windows import Window, Windows
+
+_WINDOW_ENTRIES = 2**22
+_WIDTHS = (1024, 256, 64)
+_SWAPS_PER_COLUMN = 12
+_SAMPLED_SUBSETS = 8
+_MAX_CYCLE_RANK = 10
+_CYCLE_COLUMNS = (7, 9, 11, 13, 16, 20, 24, 28, 32, 40, 48, 64)
+
+
+def antipodal_evidence(columns: Indices, transposed: bool) -> Record:
+    """Every pattern or its negation occurs on these columns, so their points are independent."""
+    return Record(kind="antipodal", columns=np.sort(columns), transposed=transposed)
+
+
+class _Columns:
+    """A list of columns of a window, changed greedily so that its subsets show many patterns."""
+
+    def __init__(self, window: Window, rng: np.random.Generator) -> None:
+        self._rows, self._rng = storage.pack(window.entries), rng
+        self._width = len(window.columns)
+        self.chosen = [int(rng.integers(self._width))]
+
+    def add(self, size: int, banned: int | None = None) -> int:
+        """Add the column that does most for subsets of this size, and return its patterns."""
+        from . import pattern_kernels
+
+        subsets = np.array([self.chosen])
+        if len(self.chosen) >= size:
+            subsets = self._rng.permuted(subsets.repeat(_SAMPLED_SUBSETS, axis=0), axis=1)
+        counts: NDArray[np.int64] = np.zeros(64 * self._rows.shape[1], dtype=np.int64)
+        pattern_kernels.count_patterns(self._rows, subsets[:, : size - 1].copy(), counts)
+        scores = counts[: self._width] + self._rng.random(self._width)
+        if banned is not None:
+            scores[banned] = 0
+        scores[self.chosen] = -1
+        self.chosen.append(int(scores.argmax()))
+        return int(counts[self.chosen[-1]])
+
+    def swap(self) -> int:
+        size = len(self.chosen)
+        return self.add(size, banned=self.chosen.pop(self._rng.integers(size)))
+
+    def seconds(self, size: int) -> float:
+        """An estimate for one subset."""
+        rows, words = self._rows.shape
+        return 2e-5 + 1e-9 * (rows * (words + 2 * size) + min(rows, 2**size // 2) * self._width)
+
+
+def climb_patterns(
+    bracket: Bracket, part: Essential, transposed: bool, rng: np.random.Generator
+) -> Steps:
+    """Try again and again to prove one more than the lower bound, from fresh columns."""
+    windows = Windows(part, transposed)
+    m, n = windows.shape
+    whole = n <= _WIDTHS[0] and m * n <= _WINDOW_ENTRIES
+    window, failures = None, 0
+    for attempt in itertools.count():
+        rank = bracket.low + 1
+        if rank > n or (rank > _MAX_CYCLE_RANK and min(m, 2**16) < 2 ** (rank - 1)):
+            return
+        if window is None or not whole:
+            width = min(n, _WIDTHS[0 if whole else attempt % len(_WIDTHS)])
+            window = windows.choose(_WINDOW_ENTRIES // width, width, rng if attempt > 2 else None)
+            yield 1e-4 + 2e-7 * (m + n) + 5e-9 * window.entries.size
+        columns = _Columns(window, rng)
+        yield from _seek_antipodal(bracket, window, columns, transposed)
+        if bracket.low + 1 == rank == len(columns.chosen) and 4 <= rank <= _MAX_CYCLE_RANK:
+            # Each size of complex gets about the same time, as in Luby's schedule of restarts.
+            cells = min(MAX_CELLS, 2**15 * ((failures + 1) & -(failures + 1)))
+            yield from _seek_cycle(bracket, window, columns, transposed, cells)
+        failures = failures + 1 if bracket.low < rank else 0
+
+
+def _seek_antipodal(bracket: Bracket, window: Window, columns: _Columns, transposed: bool) -> Steps:
+    height, width = window.entries.shape
+    swaps = 0
+    while True:
+        size = len(columns.chosen)
+        if size <= bracket.low and size < width and 2**size <= max(height, 2**_MAX_CYCLE_RANK):
+            patterns, size, swaps = columns.add(size + 1), size + 1, 0
+        elif size > 1 and swaps < _SWAPS_PER_COLUMN * size:
+            patterns, swaps = columns.swap(), swaps + 1
+        else:
+            return
+        if patterns == 2 ** (size - 1):
+            evidence = antipodal_evidence(window.columns[columns.chosen], transposed)
+            bracket.prove(size, "antipodal shattering", evidence)
+        yield columns.seconds(size)
+
+
+def _seek_cycle(
+    bracket: Bracket, window: Window, columns: _Columns, transposed: bool, max_cells: int
+) -> Steps:
+    rank, width = len(columns.chosen), len(window.columns)
+    for count in sorted({min(count, width) for count in _CYCLE_COLUMNS if count > rank}):
+        while len(columns.chosen) < count:
+            columns.add(rank)
+            yield 4 * columns.seconds(rank)
+        chosen = np.sort(columns.chosen)
+        try:
+            cycle = yield from find_cycle(window.entries[:, chosen], rank, max_cells)
+        except TooManyCells:
+            return
+        if cycle is not None:
+            cells, rows = cycle
+            evidence = Record(
+                kind="parity_cycle",
+                columns=window.columns[chosen],
+                cells=cells,
+                rows=window.rows[rows],
+                transposed=transposed,
+            )
+            bracket.prove(rank, "parity cycle", evidence)
+        if bracket.low >= rank:
+            return

@@ -1,0 +1,147 @@
+"""The numerical search for an embedding in a given dimension, and its rounding to integers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.concept_class import ConceptClass
+from ..core.embedding import Embedding
+from ..core.half_spaces import Floats
+
+Signs: TypeAlias = NDArray[np.int8]
+# The normals followed by the points, in floating point.
+Vectors: TypeAlias = NDArray[Any]
+
+MAX_ENTRIES = 2**26
+_MAX_PRODUCTS = 2**31
+_MAX_COORDINATES = 2**21
+_MEMORY = 6
+_MAX_SHARPNESS = 2**16
+
+
+def signs_of(C: ConceptClass) -> Signs:
+    return 2 * C._store.dense().view(np.int8) - np.int8(1)
+
+
+def largest_dimension(shape: tuple[int, int]) -> int:
+    """The most dimensions in which one step of the search is still short."""
+    m, n = shape
+    return 0 if m * n > MAX_ENTRIES else min(_MAX_PRODUCTS // (m * n), _MAX_COORDINATES // (m + n))
+
+
+def unit_rows(vectors: Vectors) -> Vectors:
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-30))
+
+
+def random_start(signs: Signs, dimension: int, rng: np.random.Generator) -> Vectors:
+    """Random points, normals towards their rows' ones, and a coordinate that sets the density.
+
+    Without that coordinate a sparse matrix leaves the search with half of its signs wrong.
+    """
+    m, n = signs.shape
+    points = rng.standard_normal((n, dimension - 1), dtype=np.float32)
+    normals = rng.standard_normal((m, dimension - 1), dtype=np.float32)
+    centred = signs - signs.mean(axis=1, keepdims=True, dtype=np.float32)
+    points = unit_rows(centred.T @ unit_rows(centred @ points + normals) + points)
+    normals = unit_rows(centred @ points + normals)
+    sample = rng.integers(m, size=1 + 2**16 // max(m, n))
+    level = np.quantile(normals[sample] @ points.T, np.mean(signs[sample] < 0))
+    height = np.sqrt(abs(level)) + 0.1
+    constants = np.repeat([-np.copysign(height, level), height], [m, n])
+    return np.column_stack([constants, np.vstack([normals, points])])
+
+
+def truncated(vectors: Vectors, rows: int, dimension: int) -> Vectors:
+    """Balanced factors of the best approximation of the cosines in fewer dimensions."""
+    normals, points = np.split(unit_rows(vectors.astype(np.float64)), [rows])
+    ridge = 1e-6 * np.eye(vectors.shape[1])
+    left, right = (np.linalg.cholesky(side.T @ side + ridge) for side in (normals, points))
+    u, values, vt = np.linalg.svd(left.T @ right)
+    scale = values[:dimension] ** -0.5
+    return np.vstack(
+        [normals @ (right @ vt[:dimension].T * scale), points @ (left @ u[:, :dimension] * scale)]
+    )
+
+
+def vector_lengths(signs: Signs) -> Vectors:
+    """Lengths that precondition the search: a vector with more to do turns more slowly."""
+    m, n = signs.shape
+    minorities = 2.0 + np.concatenate([n - abs(signs.sum(axis=1)), m - abs(signs.sum(axis=0))])
+    return np.asarray((minorities / minorities.mean())[:, None] ** 0.3)
+
+
+class Fit:
+    """One attempt to get every sign right, which can be paused and pickled.
+
+    It minimises a smooth hinge loss of sharpness * sign * cosine, and doubles the sharpness each
+    time that the loss levels off. It gives up when two doublings have not lowered the errors.
+    """
+
+    def __init__(self, signs: Signs, lengths: Vectors, vectors: Vectors, sharpness: float) -> None:
+        self.signs, self.vectors, self.sharpness = signs, vectors, sharpness
+        self.dimension = int(vectors.shape[1])
+        self.evaluations = 0
+        self.finished = self.solved = False
+        self._lengths = lengths
+        self._fewest_errors, self._setbacks = signs.size, 0
+        self._moves, self._bends = np.empty((2, _MEMORY, vectors.size), dtype=np.float32)
+        self._slopes = np.empty(vectors.size, dtype=np.float32)
+        self._begin_stage()
+
+    def _begin_stage(self) -> None:
+        scaled = unit_rows(self.vectors) * self._lengths
+        self.vectors = np.ascontiguousarray(scaled, dtype=np.float32)
+        self._state = (0.0, 0, 0, 0, 0.0)
+
+    def advance(self) -> float:
+        """Work for a moment, and return an estimate of the seconds that it took."""
+        from . import search_kernels
+
+        m, n = self.signs.shape
+        seconds = 1e-6 + 1e-11 * (self.dimension + 10) * (5 * m * n + 250 * (m + n))
+        allowed = 1 + int(0.02 / seconds)
+        buffers = self.vectors.reshape(-1), self._slopes, self._moves, self._bends
+        self._state, left, level = search_kernels.descend(
+            self.signs, np.float32(self.sharpness), *buffers, self._state, allowed
+        )
+        self.evaluations += allowed - left
+        errors = self._state[1]
+        if errors == 0:
+            self.finished = self.solved = True
+        elif level:
+            self._setbacks = self._setbacks + 1 if errors >= 0.9 * self._fewest_errors else 0
+            self._fewest_errors = min(self._fewest_errors, errors)
+            self.finished = self._setbacks == 2 or self.sharpness >= _MAX_SHARPNESS
+            self.sharpness *= 2
+            self._begin_stage()
+        return 5e-5 + (allowed - left) * seconds
+
+
+def with_thresholds(normals: Floats, points: Floats, pole: Floats) -> tuple[Floats, Floats, Floats]:
+    """(points, normals, thresholds) in one dimension fewer, if pole . point > 0 for every point.
+
+    The points are projected from the origin to a hyperplane, and then scaled to the unit ball.
+    """
+    frame = np.linalg.qr(pole[:, None], mode="complete")[0]
+    frame *= np.sign(pole @ frame[:, 0])
+    normals, points = normals @ frame, points @ frame
+    points = points[:, 1:] / points[:, :1]
+    radius = np.linalg.norm(points, axis=1).max() or 1.0
+    half_spaces = unit_rows(np.column_stack([normals[:, 1:], -normals[:, 0] / radius]))
+    return points / radius, half_spaces[:, :-1], half_spaces[:, -1]
+
+
+def rounded(points: Floats, normals: Floats, thresholds: Floats, bits: int) -> Embedding:
+    """Vectors of length about 1, rounded to integers of about so many bits."""
+    parts = (points * 2.0**bits, normals * 2.0**bits, thresholds * 4.0**bits)
+    return Embedding(*(np.rint(part).astype(np.int64) for part in parts))
+
+
+def roundings(points: Floats, normals: Floats, thresholds: Floats) -> Iterator[Embedding]:
+    """Ever finer roundings; on a large class fewer of them, since each check takes longer."""
+    step = 1 if len(points) * len(normals) <= 2**16 else 6
+    return (rounded(points, normals, thresholds, bits) for bits in range(step, 31, step))
