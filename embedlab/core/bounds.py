@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
+from fractions import Fraction
 from typing import Any, Literal, TypeAlias, get_args
 
 from . import display
@@ -71,15 +72,20 @@ class Bounds(display.Tabular):
     def value(self) -> Value:
         """The exact value. Raises `Undecided` unless the two ends meet."""
         if not self.is_exact:
-            also = ", or float(...)" if self.status == "within_tol" else ""
+            also = ", or float(...)" if self._is_close else ""
             raise Undecided(
                 f"only a bracket is known, {self._headline()}: use .lower, .upper{also}"
             )
         return self.lower
 
+    @property
+    def _is_close(self) -> bool:
+        """A bracket on an integer is "within_tol" when it settles a target, however wide it is."""
+        return self.status == "within_tol" and isinstance(self.upper, Fraction)
+
     def __float__(self) -> float:
         """The exact value, or the middle of a bracket that is within its tolerance."""
-        return float((self.lower + self.upper) / 2 if self.status == "within_tol" else self.value)
+        return float((self.lower + self.upper) / 2 if self._is_close else self.value)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Bounds):

@@ -16,7 +16,6 @@ from .budget import clock, uncharged
 with uncharged():
     import numba
     from numba.core import event
-    from numba.core.dispatcher import Dispatcher
     from numba.extending import intrinsic
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -38,13 +37,13 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
 
 
 def _fingerprint(function: Any) -> int:
-    """Changes with the function's file and with the kernels that this file imports by name.
+    """Changes with the files of this package from which the function's file imports a callable.
 
     numba files its cache under a function's name, and would not notice edits to other files.
     """
-    kernels = (x.py_func for x in function.__globals__.values() if isinstance(x, Dispatcher))
-    imported = [k.__qualname__ for k in kernels if k.__module__ != function.__module__]
-    return zlib.crc32(Path(function.__code__.co_filename).read_bytes() + repr(imported).encode())
+    homes = {getattr(x, "__module__", "") for x in function.__globals__.values() if callable(x)}
+    ours = sorted(x for x in homes | {function.__module__} if str(x).startswith("embedlab."))
+    return zlib.crc32(b"".join(Path(str(sys.modules[x].__file__)).read_bytes() for x in ours))
 
 
 def _popcount(context: Any, word: Any) -> Any:

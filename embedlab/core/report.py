@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
+from statistics import fmean
 from typing import Any
 
 from . import display
@@ -42,7 +43,7 @@ class Report:
         Of that embedding's points at its margin: `spectral`, `set` (a bracket), `pca`, Theorem
         4.2's bound `fat_shattering`, and the `limit` that dimension and margin alone give.
     projection : record
-        Random projections of that embedding: the mean sign `errors` at each of `dimensions`, the
+        Random projections of that embedding: the sign `errors` of each trial at `dimensions`, the
         `least_dimension` that worked, and the `promised_dimension` of Corollary 20.
     """
 
@@ -111,7 +112,7 @@ class Report:
             yield [
                 "adapted dimension",
                 f"spectral {k.spectral} <= set {_bracket(k.set)} <= PCA {k.pca} "
-                f"<= min(rank, 1/margin^2) {k.limit}",
+                f"<= min(dimension, 1/margin^2) {k.limit}",
             ]
             yield [
                 "fat-shattering",
@@ -125,7 +126,7 @@ class Report:
             yield ["random projection", f"{found}; {promise}"]
             pairs = list(zip(projected.dimensions, projected.errors, strict=True))
             shown = pairs[::-1][:: -(-len(pairs) // 6) or 1][::-1]
-            yield ["  sign errors", ", ".join(f"{x:,.1f} at {d:,}" for d, x in shown)]
+            yield ["  mean sign errors", ", ".join(f"{fmean(x):,.1f} at {d:,}" for d, x in shown)]
 
 
 def _bracket(bounds: Bounds) -> str:

@@ -1,0 +1,137 @@
+"""The commands and their flags."""
+
+from __future__ import annotations
+
+import argparse
+import re
+from enum import IntEnum
+from typing import Any, NoReturn
+
+from .. import __version__
+from ..core.errors import InputError
+
+
+class Exit(IntEnum):
+    YES = 0
+    NO = 1
+    BAD_INPUT = 2
+    UNDECIDED = 3
+    INTERNAL_ERROR = 4
+    INTERRUPTED = 130
+    BROKEN_PIPE = 141
+
+
+METHODS = ("smallest", "margin", "protocol", "sign-changes", "trivial")
+
+_SWITCH = {"action": argparse.BooleanOptionalAction}
+_HEADER = _SWITCH | {"help": "whether the first line is a header"}
+
+# The options of `read` and of `read_points`. One that is not given stays None.
+MATRIX_OPTIONS: dict[str, dict[str, Any]] = {
+    "format": {"help": "table, sets, edges, qrels, mtx, npy, npz, graph6 or alist"},
+    "binarize": {"choices": ["nonzero", "positive"], "help": "which values count as 1"},
+    "header": _HEADER,
+    "row_labels": _SWITCH | {"help": "table: whether each row starts with its name"},
+    "names": _SWITCH | {"help": "sets, edges: whether points may be words as well as numbers"},
+    "set_size": {"type": int, "metavar": "K", "help": "sets: each has K points, on any lines"},
+    "closed": _SWITCH | {"help": "graphs: put each node in its own neighbourhood"},
+    "bipartite": _SWITCH | {"help": "edges: the first ends are rows, the second columns"},
+    "min_grade": {"type": float, "metavar": "G", "help": "qrels: the least relevant grade"},
+    "columns": {"metavar": "FILE", "help": "qrels: the ids of the whole collection"},
+    "index": {"type": int, "metavar": "I", "help": "graph6: which graph, counted from 0"},
+    "key": {"metavar": "NAME", "help": "npz: which array"},
+}
+POINT_OPTIONS: dict[str, dict[str, Any]] = {
+    "format": {"help": "csv, libsvm or npy"},
+    "header": _HEADER,
+    "label_column": {"metavar": "COLUMN", "help": "a name, an index from 0, or none"},
+    "id_columns": {"nargs": "+", "metavar": "COLUMN", "help": "columns to leave out, or none"},
+    "positive": {"metavar": "LABEL", "help": "the class to set against the rest"},
+    "missing": {"choices": ["drop", "mean"], "help": "what to do with missing values"},
+}
+
+_SOURCE = "a file, - for standard input, or a construction such as plane:7 or subsets:46,2"
+_EXIT_CODES = (
+    "exit codes: 0 done, free or proved; 1 a rectangle, or not proved; 2 bad input; "
+    "3 undecided in the time allowed; 4 internal error; 130 interrupted"
+)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def as_flags(message: str) -> str:
+    """A message that names Python's options, with each spelt as the flag that sets it."""
+
+    def spelt(match: re.Match[str]) -> str:
+        name, value = match.groups()
+        if value in ("True", "False"):
+            return _flag(name if value == "True" else f"no_{name}")
+        return _flag(name) + " " + re.sub(r"""^["']([-\w.]+)["']$""", r"\1", value)
+
+    names = "|".join(MATRIX_OPTIONS | POINT_OPTIONS)
+    return re.sub(rf"""\b({names})=("[^"]*"|'[^']*'|[-\w.]*\w|\.\.\.)""", spelt, message)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="embedlab",
+        description="How well does a Boolean matrix embed in half spaces?",
+        epilog=_EXIT_CODES,
+    )
+    parser.add_argument("--version", action="version", version=f"embedlab {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, limit: str) -> argparse.ArgumentParser:
+        made = commands.add_parser(name, help=summary, description=summary, epilog=_EXIT_CODES)
+        made.add_argument("--json", action="store_true", help="print the result as JSON")
+        made.add_argument("--time-limit", type=float, metavar="SECONDS", help=f"default: {limit}")
+        made.add_argument("--seed", type=int, help="for anything random")
+        reading = made.add_argument_group("reading the input")
+        for option, settings in (POINT_OPTIONS if name == "samples" else MATRIX_OPTIONS).items():
+            reading.add_argument(_flag(option), **settings)
+        if name != "samples":
+            reading.add_argument("--transpose", action="store_true", help="swap rows and columns")
+        if name not in ("samples", "verify"):
+            made.add_argument("source", metavar="SOURCE", help=_SOURCE)
+            made.add_argument("--jobs", type=int, default=1, help="threads, or -1 for every core")
+        return made
+
+    analyze = command("analyze", "bracket each quantity, with the reasons", "30")
+    analyze.add_argument(
+        "--rectangles", nargs="*", type=_size, metavar="SxT", help="default: 2x2 3x3"
+    )
+    rectangle = command("rectangle", "say 'free', or print an all-ones S x T submatrix", "none")
+    rectangle.add_argument("s", type=int, metavar="S", help="the number of rows")
+    rectangle.add_argument("t", type=int, metavar="T", help="the number of columns")
+    for each in (analyze, rectangle):
+        each.add_argument("--certificate", metavar="FILE", help="save the evidence here")
+
+    embed = command("embed", "write an explicit embedding", "10 for smallest, otherwise none")
+    embed.add_argument("--method", choices=METHODS, default="smallest", help="default: smallest")
+    embed.add_argument("--affine", action="store_true", help="smallest, margin: allow thresholds")
+    embed.add_argument(
+        "-o", "--output", required=True, metavar="FILE", help=".csv, .npz, or else a certificate"
+    )
+
+    verify = command("verify", "replay a certificate in exact arithmetic", "none")
+    verify.add_argument("file", metavar="FILE")
+    verify.add_argument("--against", metavar="SOURCE", help="the matrix that it must be about")
+
+    samples = command("samples", "the adapted dimension and sample sizes of a data set", "30")
+    samples.add_argument("data", metavar="DATA", help="a file of points, or - for standard input")
+    samples.add_argument("--margin", type=float, required=True, metavar="G")
+    return parser
+
+
+def _size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"([0-9]{1,9})[xX,]([0-9]{1,9})", text)
+    if match is None:
+        raise argparse.ArgumentTypeError(f"write a size as 2x3, not as {text!r}")
+    return int(match[1]), int(match[2])

@@ -1,0 +1,84 @@
+"""From a SOURCE on the command line to a class."""
+
+from __future__ import annotations
+
+import argparse
+import inspect
+import os
+import re
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from .. import families
+from ..core.concept_class import ConceptClass
+from ..core.display import counted, plain
+from ..core.errors import InputError
+from ..geometry.plane import projective_plane
+from ..geometry.spheres import spheres
+from .parser import MATRIX_OPTIONS
+
+_FAMILIES = (
+    families.singletons,
+    families.initial_segments,
+    families.intervals,
+    families.subsets,
+    families.inner_product,
+    families.disjointness,
+    families.hamming_balls,
+    families.monomials,
+    families.decision_lists,
+    families.random_class,
+)
+_CONSTRUCTIONS: dict[str, Callable[..., ConceptClass]] = {
+    "plane": projective_plane,
+    "spheres": spheres,
+    **{family.__name__: family for family in _FAMILIES},
+}
+
+
+def open_source(source: str, options: argparse.Namespace) -> ConceptClass:
+    """The class that `source` names. Standard error is told how it was read."""
+    given = {name: x for name in MATRIX_OPTIONS if (x := getattr(options, name)) is not None}
+    named = re.fullmatch(r"([A-Za-z][A-Za-z_-]+):([^/\\]*)", source)
+    if named and not os.path.exists(source):
+        if given:
+            raise InputError(
+                f"{source} is no file, so --{min(given).replace('_', '-')} cannot apply"
+            )
+        C, how = _construct(named[1], named[2], options.seed), "a construction"
+    else:
+        from ..io.reading import read_with_format
+
+        C, how = read_with_format(source, **given)
+    if options.transpose:
+        C, how = C.T, f"{how}, transposed"
+    announce(source, how, "{:,} x {:,}, ".format(*C.shape) + counted(C.ones, "one"))
+    return C
+
+
+def announce(source: str, how: str, size: str) -> None:
+    name = "standard input" if source == "-" else plain(source)
+    print(f"read {name} as {how}: {size}", file=sys.stderr)
+
+
+def _construct(name: str, arguments: str, seed: int | None) -> ConceptClass:
+    build = _CONSTRUCTIONS.get(name.lower().replace("-", "_"))
+    if build is None:
+        raise InputError(
+            f"there is no file {name}:{arguments} and no construction {name}: "
+            f"use one of {', '.join(_CONSTRUCTIONS)}"
+        )
+    signature = inspect.signature(build)
+    seeded = {"rng": seed} if "rng" in signature.parameters else {}
+    try:
+        bound = signature.bind(*map(_number, arguments.split(",")), **seeded)
+    except (TypeError, ValueError):
+        wanted = (p.name for p in signature.parameters.values() if p.kind != p.KEYWORD_ONLY)
+        form = f"{name}:{','.join(wanted).upper()}"
+        raise InputError(f"write {form} with numbers, not {name}:{arguments[:40]}") from None
+    return build(*bound.args, **bound.kwargs)
+
+
+def _number(text: str) -> Any:
+    return int(text) if text.strip().lstrip("+-").isdigit() else float(text)
