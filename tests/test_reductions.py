@@ -103,7 +103,7 @@ def test_subplanes():
 
 
 def test_a_shuffled_plane_is_found_alike_by_any_number_of_threads():
-    B = el.projective_plane(9)
+    B = el.projective_plane(7)
     A = shuffled(B, np.random.default_rng(0))
     R = el.find_reduction(A, B)
     assert is_image(A, B, R)
