@@ -154,7 +154,7 @@ def test_seed_fixes_the_result_and_threads_keep_it_true():
     assert first == second
     assert first.status == "stalled"
     B = el.zarankiewicz(10, 14, 3, 4, time_limit=None, rng=5, n_jobs=2)
-    assert is_free(B.witness, 3, 3)
+    assert is_free(B.witness, 3, 4)
     assert B.upper == first.upper
 
 

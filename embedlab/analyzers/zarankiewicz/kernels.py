@@ -53,10 +53,11 @@ def anneal(
 
     def below(limit: int) -> int:
         seed[0] = seed[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-        return np.int64(((seed[0] >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32))
+        # numba would keep an unsigned integer unsigned, and mix it with signed ones as a float.
+        return np.int64(seed[0] >> np.uint64(33)).item() * limit >> 31
 
     def has(i: int, j: int) -> bool:
-        return (rows[i, j >> 6] >> np.uint64(j & 63)) & one != 0
+        return bool((rows[i, j >> 6] >> np.uint64(j & 63)) & one)
 
     def flip(first_row: int, first_column: int) -> int:
         i, j, size = first_row, first_column, 0

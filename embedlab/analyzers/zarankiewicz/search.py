@@ -105,9 +105,9 @@ class Search:
         state = np.array([0, ones, ones], dtype=np.int64)
         seed = rng.integers(2**63, size=1, dtype=np.uint64)
         target = self.upper if (m, n) == self._shape else m * n
-        schedule = hot * order, cold * order, moves, target
+        arguments = *cycles, self._s, self._t, hot * order, cold * order, moves, target
         while True:
-            anneal(rows, columns, peak, *cycles, self._s, self._t, *schedule, state, seed)
+            anneal(rows, columns, peak, *arguments, state, seed)
             done = state[0] == moves or state[1] >= target
             improved = (m, n) == self._shape and state[1:].max() > self.best[0]
             if done or improved:

@@ -42,7 +42,7 @@ def every_subset(m: int, n: int, s: int, t: int) -> Bools:
 
 def geometries(m: int, n: int, s: int, t: int) -> list[Callable[[], ConceptClass]]:
     """The two planes or spheres that promise the most ones at this size, for s, t >= 2."""
-    sizes = [
+    sizes: list[tuple[int, int, Callable[[int], ConceptClass], int]] = [
         (q * q + q + 1, q + 1, projective_plane, q)
         for q in range(2, math.isqrt(_LARGEST_GEOMETRY))
         if prime_power(q)
