@@ -18,7 +18,7 @@ from ..core.coercion import is_sparse
 from ..core.limits import require_at_most
 from ..core.points import as_points
 from ..core.record import Record
-from .adapted_proofs import exact_points
+from .adapted_proofs import PASS_SECONDS, afford, exact_points
 from .adapted_set import SetBracket
 from .spectrum import Spectrum
 
@@ -163,6 +163,7 @@ def _bracket(
     bracket = SetBracket(points.shape)
     with budget:
         integers, scale = exact_points(as_points(points))
+        afford(integers.size * PASS_SECONDS)
         bracket.use_norms(integers, (exact_margin * scale) ** 2)
         bracket.narrow(budget)
     return bracket, budget

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,9 +15,13 @@ from ..core.budget import checkpoint
 from ..core.errors import InputError
 from ..core.limits import require_at_most
 from ..core.points import as_points
+from .adapted_proofs import afford
 
 MAX_SIDE = 12_000
+MAX_DENSE_ENTRIES = 2**27
 _BLOCK_ENTRIES = 2**20
+# The rough cost of all eigenvalues, over the cube of the side.
+_EIGENVALUE_SECONDS = 1e-10
 # Rounding blurs a Gram matrix by 1e-16 of its norm: eigenvalues above this share have ten digits.
 _RESOLVED = 1e-6
 # Below this share of the largest eigenvalue there is only the rounding of the points themselves.
@@ -60,6 +65,7 @@ def second_moment_eigenvalues(points: Any) -> NDArray[np.float64]:
     _check_range(tall, gram)
     found, directions = 0, None
     while gram.size:
+        afford(len(gram) ** 3 * _EIGENVALUE_SECONDS)
         values = np.linalg.eigvalsh(gram)[::-1]
         if values[0] <= _NOISE * eigenvalues[0]:
             break
@@ -68,7 +74,7 @@ def second_moment_eigenvalues(points: Any) -> NDArray[np.float64]:
         found += resolved
         if resolved == len(values):
             break
-        checkpoint()
+        afford(2 * len(gram) ** 3 * _EIGENVALUE_SECONDS)
         small = np.linalg.eigh(gram)[1][:, :-resolved]
         directions = small if directions is None else directions @ small
         gram = _gram(tall, directions)
@@ -80,6 +86,13 @@ def used_columns(points: Any) -> Any:
     """A CSR array without its empty columns, at a cost that ignores how many there are."""
     used, indices = np.unique(points.indices, return_inverse=True)
     return sp.csr_array((points.data, indices, points.indptr), (points.shape[0], len(used)))
+
+
+def dense(points: Any) -> NDArray[np.float64]:
+    """Dense or sparse points as a float64 array, which must not be huge."""
+    what, remedy = "the number of coordinates", "use fewer points or features"
+    require_at_most(what, math.prod(points.shape), MAX_DENSE_ENTRIES, remedy)
+    return np.asarray(points.toarray() if sp.issparse(points) else points, dtype=float)
 
 
 def _tall(points: Any) -> Any:
@@ -98,8 +111,7 @@ def _blocks(tall: Any) -> Iterator[Any]:
         yield from (tall[i : i + rows].astype(float) for i in range(0, tall.shape[0], rows))
         return
     for start in range(0, tall.shape[0], rows):
-        block = tall[start : start + rows]
-        yield np.asarray(block.toarray() if sp.issparse(block) else block, dtype=float)
+        yield dense(tall[start : start + rows])
 
 
 def _gram(tall: Any, directions: NDArray[np.float64] | None) -> NDArray[np.float64]:

@@ -19,14 +19,20 @@ _UNIT = 2**50
 _TILE = 256
 # Singular values below this share of the largest are lost in the rounding of their directions.
 RESOLUTION = 1e-12
-_SVD_WORK_PER_SECOND = 1e9
+# Rough costs in seconds: of one entry in a pass over large integers, and of one step of an SVD.
+PASS_SECONDS, _SVD_SECONDS = 3e-7, 1e-9
 
 
-def afford_svd(shape: tuple[int, ...], budget: Budget) -> None:
-    """Stop now if a decomposition, which cannot be interrupted, would overrun the time limit."""
-    budget.check()
-    if math.prod(shape) * min(shape) / _SVD_WORK_PER_SECOND > budget.remaining + 0.2:
+def afford(seconds: float) -> None:
+    """Leave the open budget now if a step that cannot be interrupted would overrun it."""
+    checkpoint()
+    if seconds > Budget().remaining + 0.2:
         raise OutOfTime
+
+
+def afford_svd(shape: tuple[int, ...]) -> None:
+    """The same for rounding a matrix of large integers and decomposing it."""
+    afford(math.prod(shape) * (2 * PASS_SECONDS + min(shape) * _SVD_SECONDS))
 
 
 def exact_points(points: NDArray[Any]) -> tuple[Integers, int]:
@@ -73,6 +79,7 @@ def gram_eigenvalue_floors(matrix: Integers) -> list[Fraction]:
     rounded singular vectors for V that matrix is nearly diagonal, and it stays positive
     semidefinite when its diagonal is lowered to the sums of Gershgorin's theorem.
     """
+    afford_svd(matrix.shape)
     tall = matrix if matrix.shape[0] >= matrix.shape[1] else matrix.T
     _, singular, directions = np.linalg.svd(unit_floats(tall), full_matrices=False)
     basis = rounded(directions[singular > RESOLUTION * singular[0]])

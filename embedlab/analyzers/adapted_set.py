@@ -56,7 +56,7 @@ class SetBracket:
         """Try the principal directions, then other weights and other subspaces."""
         if self.upper.value == 1:
             return
-        proofs.afford_svd(self._points.shape, budget)
+        proofs.afford_svd(self._points.shape)
         floats = proofs.unit_floats(self._points)
         square = float(self._square / exact.largest(self._points) ** 2)
         _, singular, directions = np.linalg.svd(floats, full_matrices=False)
@@ -64,7 +64,6 @@ class SetBracket:
         rank = int(np.count_nonzero(singular > proofs.RESOLUTION * singular[0]))
         self._use_principal(coordinates, directions, square, rank)
         self.pca = int(self.upper.value)
-        proofs.afford_svd(floats.shape, budget)
         self._refute(np.ones(len(floats), dtype=np.int64), "the spectrum of the points")
         self.spectral = int(self.lower.value)
         # The searches subtract squares, which leaves them half the digits.
@@ -78,6 +77,7 @@ class SetBracket:
             if k < self.upper.value and self._try(directions[:k], "the principal directions"):
                 break
         if rank < self.upper.value:
+            proofs.afford_svd(self._points.shape)
             exact_rank = exact.to_flint(self._points).rank()
             self._admit(exact_rank, "the rank of the points")
             self._bound_shattering(exact_rank, Fraction(0))
@@ -89,7 +89,6 @@ class SetBracket:
         if self.lower.value < self.upper.value:
             dimension, weights = hardest_weights(points, square, int(self.upper.value))
             if dimension > self.lower.value:
-                proofs.afford_svd(self._points.shape, budget)
                 roots = proofs.rounded(np.sqrt(weights / weights.max()), 2**16)
                 self._refute(roots, "the spectrum of the points under other weights")
         low = int(self.lower.value)
@@ -118,6 +117,7 @@ class SetBracket:
 
     def _refute(self, roots: Integers, method: str) -> None:
         """The largest residual is at least the mean residual under the weights ``roots**2``."""
+        proofs.afford(self._points.size * proofs.PASS_SECONDS)
         floors = proofs.gram_eigenvalue_floors(exact.multiply(self._points, roots[:, None]))
         allowed = self._square * int(exact.squared_norms(roots[None])[0])
         k, tail = 1, sum(floors[1:])

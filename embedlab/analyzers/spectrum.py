@@ -123,10 +123,14 @@ class Spectrum(display.Tabular):
             tuple(map(self._is_reliable, adapted)),
         )
 
+    def _tails(self) -> NDArray[np.float64]:
+        """The sum of the eigenvalues after the first k, for k = 1, 2, ..."""
+        # Summing from the small end keeps the relative error of each tail far below the tolerance.
+        return np.append(np.cumsum(self.eigenvalues[:0:-1])[::-1], 0.0)
+
     def _adapted_dimension(self, margin: Number) -> int:
         square, slack = self._square(margin)
-        # Summing from the small end keeps the relative error of each tail far below the tolerance.
-        tails = np.append(np.cumsum(self.eigenvalues[:0:-1])[::-1], 0.0)
+        tails = self._tails()
         allowance = float(min(square * (1 + TOLERANCE), Fraction(10**305)))
         k = 1 + int(np.argmax(tails / np.arange(1, len(tails) + 1) <= allowance))
         while not slack and sum(self._data.exact[k:]) > square * k:

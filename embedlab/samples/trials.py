@@ -1,0 +1,57 @@
+"""Independent trials through joblib, which give the same numbers wherever they run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+from joblib import Parallel, delayed
+from threadpoolctl import ThreadpoolController
+
+from ..core.arguments import Seed, generator, job_count, whole_number
+from ..core.budget import Budget, checkpoint
+from ..core.limits import require_at_most
+
+Outcome = TypeVar("Outcome")
+
+CONFIDENCE = 0.95
+MAX_TRIALS = 10**6
+
+_thread_pools = cache(ThreadpoolController)
+
+
+def run_trials(
+    trial: Callable[..., Outcome],
+    *arguments: Any,
+    label: str,
+    trials: int,
+    rng: Seed,
+    n_jobs: int,
+    progress: bool | None,
+) -> list[Outcome]:
+    """``trial(*arguments, generator)`` for each of `trials` child seeds, in order.
+
+    After Ctrl-C, or at the end of an outer budget, it returns the trials that have finished.
+    """
+    count = whole_number("trials", trials, minimum=1)
+    require_at_most("the number of trials", count, MAX_TRIALS, "use fewer")
+    seeds = np.random.SeedSequence(generator(rng).integers(2**63, size=2).tolist()).spawn(count)
+    parallel = Parallel(job_count(n_jobs), return_as="generator")
+    outcomes = []
+    # Workers that are threads may undo their limits out of order, and this one sets that right.
+    with Budget(None, progress, label) as budget, _thread_pools().limit(limits=1):
+        for outcome in parallel(delayed(_run)(trial, seed, *arguments) for seed in seeds):
+            outcomes.append(outcome)
+            budget.show(f"{len(outcomes)} of {count} trials")
+    if not outcomes:
+        budget.give_up("how even one trial ends")
+    return outcomes
+
+
+def _run(trial: Callable[..., Outcome], seed: np.random.SeedSequence, *arguments: Any) -> Outcome:
+    checkpoint()
+    # The rounding of BLAS depends on its number of threads.
+    with _thread_pools().limit(limits=1):
+        return trial(*arguments, np.random.default_rng(seed))
