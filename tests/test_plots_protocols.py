@@ -31,7 +31,7 @@ def test_the_tree_has_a_leaf_for_each_transcript(ax):
 
 def test_a_pair_of_inputs_gets_its_probabilities(ax):
     protocol_tree(equality(3), row=0, column=0, ax=ax)
-    assert [text for text in texts(ax) if "reached" in text] == ["reached 1, P(accept) 8/15"]
+    assert [text for text in texts(ax) if "then" in text] == ["probability 1, then accept 8/15"]
 
 
 def test_messages_and_names_stay_text(ax):

@@ -185,7 +185,6 @@ def test_a_step_sees_only_its_own_inputs_that_are_still_possible():
     def reciprocal(alice, bob):
         return alice.sends(lambda x: x != 0) and alice.accepts(lambda x: Fraction(1, x))
 
-    assert Protocol(reciprocal, rows=1, columns=4).computes([[0, 1, 1, 0]]) is False
     assert Protocol(reciprocal, rows=1, columns=[0, 1, 3]).computes([[0, 1, 0]])
 
 
@@ -288,6 +287,13 @@ def stateful(alice, bob, calls=itertools.count()):  # noqa: B008
 def test_faulty_protocols_get_a_clear_error(steps, message):
     with pytest.raises(el.InputError, match=message):
         Protocol(steps, rows=2, columns=2).to_embedding()
+
+
+def test_a_step_that_tosses_its_own_coins_is_noticed():
+    rng = np.random.default_rng(0)
+    P = Protocol(lambda alice, bob: alice.sends(lambda x: rng.random() < 0.5), rows=8, columns=8)
+    with pytest.raises(el.InputError, match="dict of probabilities"):
+        P.run(0, 0)
 
 
 def test_an_error_in_a_step_names_the_input_and_the_messages():

@@ -79,6 +79,7 @@ def test_equality_takes_two_bits(n):
     P, C = equality(n), np.eye(n, dtype=int)
     assert P.computes(C)
     assert P.to_embedding().realizes(C)
+    assert (P.to_embedding().points >= 0).all()
     assert P.bits == (2 if n > 2 else max(n - 1, 0))
 
 

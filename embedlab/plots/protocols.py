@@ -34,6 +34,8 @@ def protocol_tree(
 ) -> Axes:
     """Draw who speaks, which messages are possible, and how each transcript ends.
 
+    A leaf gives the range of the chances of accepting, over the inputs that reach it.
+
     Parameters
     ----------
     P : Protocol
@@ -85,7 +87,7 @@ def protocol_tree(
     deepest = max(map(len, below), default=0)
     ax.set_xticks(range(0, deepest + 1, 1 + deepest // 12))
     ax.set_yticks([])
-    ax.set_xlim(-0.05 * (deepest + 1), 1.6 * max(deepest, 1))
+    ax.set_xlim(-0.05 * (deepest + 1), 1.7 * max(deepest, 1))
     ax.set_ylim(len(leaves), -1)
     ax.set(xlabel="messages sent", ylabel="transcripts")
     ax.spines[["top", "right", "left"]].set_visible(False)
@@ -117,11 +119,11 @@ def _ending(leaf: Leaf, pair: tuple[int, int] | None) -> str:
         verdict = f"{NAMES[leaf.judge]} decides"
     else:
         extremes = " to ".join(_number(chance) for chance in sorted({least, most}))
-        verdict = f"P(accept) {extremes}"
+        verdict = f"accept {extremes}"
     if pair is None:
         return verdict
     chance = math.prod(Fraction(*leaf.reach[side][pair[side]]) for side in (ALICE, BOB))
-    return f"reached {_number(Fraction(chance))}, {verdict}"
+    return f"probability {_number(Fraction(chance))}, then {verdict}"
 
 
 def _number(value: Fraction) -> str:
@@ -174,7 +176,8 @@ def acceptance(P: Protocol, C: ClassLike = None, *, ax: Axes | None = None) -> A
     if smallest < 0.05:
         decades = math.ceil(-math.log10(smallest))
         ax.set_yscale("symlog", linthresh=10.0**-decades, linscale=max(0.5, decades / 6))
-    ax.set_ylim(-0.6, 0.6)
+    reach = 0.95 if smallest < 0.05 else 0.55
+    ax.set_ylim(-reach, reach)
     ax.set(xlabel="pairs of inputs, by acceptance", ylabel="acceptance - 1/2")
     _finish(ax, f"Protocol {style.text(P._name)}, bias {_number(bias)}", legend=bool(len(order)))
     return ax

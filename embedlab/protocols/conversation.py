@@ -76,7 +76,7 @@ class Conversation:
         result: _T
         recorded_kind, recorded_side, result = self._history[self._position]
         if (recorded_kind, recorded_side) != (kind, side):
-            raise _not_repeatable()
+            raise not_repeatable()
         self._position += 1
         return result
 
@@ -101,13 +101,13 @@ class Conversation:
             branches = sorted(branches, key=lambda branch: branch[0])  # type: ignore[arg-type,return-value]
         followed = self._follow(len(self.messages), branches) if self._follow else branches
         if not followed:
-            raise _not_repeatable()
+            raise not_repeatable()
         return _Fork(bits_for(len(branches)), followed[::-1])
 
     def advance(self) -> bool:
         """Start on the next transcript, if there is one."""
         if self._position < len(self._history):
-            raise _not_repeatable()
+            raise not_repeatable()
         while self._history:
             last = self._history[-1][2]
             if isinstance(last, _Fork) and len(last.branches) > 1:
@@ -130,9 +130,9 @@ def never_ends(symptom: str) -> InputError:
     )
 
 
-def _not_repeatable() -> InputError:
+def not_repeatable() -> InputError:
     return InputError(
-        "the protocol behaved differently on the same messages. Its function is called once for "
-        "each transcript, so it must keep no state and draw no random numbers: let a step return "
-        "a dict of probabilities"
+        "the protocol behaved differently on the same messages. Its function and its steps are "
+        "called many times, so they must keep no state and draw no random numbers: let a step "
+        "return a dict of probabilities"
     )

@@ -121,6 +121,7 @@ def _merged(points: Integers, normals: Integers) -> tuple[Integers, Integers]:
     new_normals = np.zeros((len(normals), len(groups)), dtype=object)
     for place, (direction, members) in enumerate(groups.items()):
         common = math.gcd(*(multiple for _, multiple in members))
+        common *= 1 if members[0][1] > 0 else -1  # A lone transcript keeps Alice's probabilities.
         new_normals[:, place] = np.array(direction, dtype=object) * common
         for k, multiple in members:
             new_points[:, place] += points[:, k].astype(object) * (multiple // common)

@@ -8,10 +8,11 @@ from typing import Any, NoReturn, TypeVar
 import numpy as np
 
 from ..core.errors import InputError
-from .conversation import NAMES, Conversation, Distributions, Weights
+from .conversation import NAMES, Conversation, Distributions, Weights, not_repeatable
 from .values import Ratio, distribution, hashable, probability
 
 _T = TypeVar("_T")
+_RECHECKED = 16
 
 
 class Player:
@@ -116,6 +117,10 @@ class Player:
                     f"after the messages {self._conversation.messages}"
                 )
                 raise
+        # A step that tosses its own coins would pass one outcome off as certain.
+        for code in list(results)[1:_RECHECKED]:
+            if read(step(self._values[code])) != results[code]:
+                raise not_repeatable()
         return dict(zip(live, map(results.__getitem__, codes), strict=True))
 
     def __repr__(self) -> str:
