@@ -64,6 +64,15 @@ def test_each_order_of_search_is_complete_alone(monkeypatch, sides, restarts):
     assert el.find_reduction(singletons(7), disjointness(4)) is None
 
 
+@pytest.mark.parametrize("C", [singletons(6), subsets(5, 2), ~subsets(5, 2).T, disjointness(3)])
+def test_a_planted_symmetric_matrix_is_never_pruned_away(C):
+    rng, A = np.random.default_rng(2), C.to_numpy()
+    for shape in [(16, 16), (12, 130)] * 10:
+        B = rng.random(shape) < 0.5
+        B[np.ix_(*(rng.permutation(shape[side])[: A.shape[side]] for side in (0, 1)))] = A
+        assert is_image(A, B, el.find_reduction(A, B))
+
+
 def test_symmetries_of_the_target_lose_nothing():
     rng = np.random.default_rng(1)
     for B in (el.projective_plane(3), el.spheres(3), el.projective_plane(3).thin(0.4, rng=0)):
