@@ -49,6 +49,18 @@ def test_every_decision_is_that_of_exact_arithmetic(pool, data, count, dimension
         assert by_fractions(points, signs, affine, 13) == expected
 
 
+@pytest.mark.parametrize("spread", [0, 5, 300])
+def test_many_updates_are_added_up_exactly(spread):
+    rng = np.random.default_rng(spread)
+    points = rng.normal(size=(200, 3)) * 10.0 ** rng.integers(-spread, spread + 1, size=(200, 3))
+    points[rng.random(points.shape) < 0.3] = 0
+    points[0], points[-1] = (5e-324, 0, 0) if spread == 300 else 0, 0
+    signs = rng.choice([-1, 1], 200).tolist()
+    run = el.perceptron(points, signs, affine=True, max_passes=4)
+    expected = by_fractions(points.tolist(), signs, True, 4)
+    assert (run.mistakes, run.weights.tolist(), run.threshold) == expected
+
+
 @pytest.mark.parametrize("store", [np.array, scipy.sparse.csr_array, scipy.sparse.coo_matrix])
 @pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.float32, np.float64])
 def test_storage_does_not_change_the_run(store, dtype):
@@ -87,9 +99,9 @@ def test_inseparable_points_end_the_run(scale):
 
 
 def test_huge_sparse_points_stay_sparse():
-    points = scipy.sparse.eye_array(2000, 10**6, format="csr") * 3
-    run = el.perceptron(points, np.arange(2000) % 2)
-    assert (run.mistakes, run.converged, run.weights[:2].tolist()) == (2000, True, [-3, 3])
+    points = scipy.sparse.eye_array(10**5, 10**6, format="csr") * 0.3
+    run = el.perceptron(points, np.arange(10**5) % 2)
+    assert (run.mistakes, run.converged, run.weights[:2].tolist()) == (10**5, True, [-0.3, 0.3])
 
 
 def test_no_points_and_no_time():

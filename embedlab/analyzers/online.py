@@ -17,7 +17,8 @@ from ..core.embedding import Embedding
 from ..core.errors import InputError
 from ..core.witnesses import MistakeTree
 from .mistakes import mistake_bound
-from .perceptron import Learner, Points, novikoff_bound
+from .perceptron import novikoff_bound
+from .perceptron_exact import Hypothesis, Points
 
 _MAX_ROUNDS = 1_000_000
 
@@ -191,15 +192,15 @@ class _Perceptron:
                 "has no bound: use el.perceptron for any labelled points"
             )
         self.bound = novikoff_bound(E)
-        self._learner = Learner(Points.of(E))
+        self._hypothesis = Hypothesis(Points.embedded(E))
 
     def predict(self, column: int) -> int | None:
-        score = self._learner.score(column)
+        score = self._hypothesis.score(column)
         return int(score > 0) if score else None
 
     def learn(self, column: int, prediction: int | None, label: int) -> None:
         if prediction != label:
-            self._learner.add(column, 2 * label - 1)
+            self._hypothesis.add(column, 2 * label - 1)
 
 
 class _Halving:

@@ -26,6 +26,7 @@ def train(
     exact_below: float,
     signs: Counts,
     weights: Floats,
+    touched: NDArray[np.bool_],
     errors: Floats,
     updates: Counts,
     state: Counts,
@@ -53,13 +54,18 @@ def train(
                 score += values[k] * weights[indices[k]]
             doubt = sizes[point] * drift + (stop - start + 4) * _ROUNDING * reach + _UNDERFLOW
             if reach >= exact_below and abs(score) <= doubt:
-                doubtful = True
-                break
+                # A sparse point that meets no earlier mistake scores exactly zero.
+                doubtful = offset * lift != 0
+                for k in range(start, stop):
+                    doubtful |= touched[indices[k]]
+                if doubtful:
+                    break
             verdict = 1 if sign * score > 0 else -1
         clean += 1
         if verdict < 0:
             for k in range(start, stop):
                 weights[indices[k]] += sign * values[k]
+                touched[indices[k]] = True
                 largest = max(largest, abs(weights[indices[k]]))
             drift += 2 * _ROUNDING * largest
             updates[point] += sign
