@@ -18,6 +18,7 @@ def execute(path: Path) -> nbformat.NotebookNode:
     notebook = nbformat.read(path, as_version=4)
     with tempfile.TemporaryDirectory() as folder:
         client = NotebookClient(notebook, timeout=600, kernel_name="python3", record_timing=False)
+        client.coalesce_streams = True
         environment = {key: value for key, value in os.environ.items() if key != "MPLBACKEND"}
         client.execute(cwd=folder, env=environment | {"TQDM_DISABLE": "1"})
     for cell in notebook.cells:
