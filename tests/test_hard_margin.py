@@ -15,7 +15,7 @@ from sklearn.datasets import load_breast_cancer, load_iris
 
 import embedlab as el
 from embedlab.analyzers import hard_margin, nearest_point
-from embedlab.analyzers.exact_points import ExactPoints
+from embedlab.analyzers.exact_points import ExactPoints, times
 from embedlab.core import budget
 
 both_kinds = pytest.mark.parametrize("affine", [False, True])
@@ -160,6 +160,24 @@ def test_the_type_of_the_points_does_not_matter(dtype):
 def test_wide_sparse_points_stay_sparse():
     points = sp.csr_array((np.ones(16), (range(16), np.arange(16) * 10**4)), shape=(16, 10**6))
     assert float(el.max_margin(points, np.arange(16) % 2)) == pytest.approx(0.25)
+
+
+@pytest.mark.parametrize("layout", [np.array, sp.csr_array])
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.int64, np.uint64, bool])
+@given(st.data())
+def test_products_are_exact(layout, dtype, data):
+    finite = {"allow_nan": False, "allow_infinity": False}
+    matrix = data.draw(arrays(dtype, (3, 4), elements=finite))
+    bound = 2 ** data.draw(st.sampled_from([0, 25, 60, 128, 200]))
+    vector = np.array([data.draw(st.integers(-bound, bound)) for _ in range(4)], dtype=object)
+    products, scale = times(layout(matrix), vector)
+    assert (products == fractions(matrix) @ vector * scale).all()
+
+
+def test_products_are_exact_across_blocks():
+    matrix = np.ldexp(1 - 2.0**-53, np.arange(40_000) // 2000)[:, None] * np.ones(7)
+    products, scale = times(matrix, np.full(7, 2**75 - 1, dtype=object))
+    assert (products == fractions(matrix[:, :1])[:, 0] * (7 * (2**75 - 1) * scale)).all()
 
 
 def test_a_dependent_start_is_repaired():

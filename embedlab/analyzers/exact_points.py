@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,24 +20,63 @@ from ..core.limits import row_blocks
 Combination: TypeAlias = dict[int, Fraction]
 
 
-def _times(matrix: Any, vector: Integers) -> tuple[Integers, int]:
-    """(integers, scale) with ``matrix @ vector == integers / scale``, converted block by block."""
-    rows = matrix.shape[0]
+def times(matrix: Any, vector: Integers) -> tuple[Integers, int]:
+    """(integers, scale) with ``matrix @ vector == integers / scale``, for a dense or CSR matrix."""
+    rows, bits = matrix.shape[0], exact.largest(vector).bit_length()
+    if bits <= 128 and np.can_cast(matrix.dtype, np.float64) and _is_below_2_53(matrix):
+        multiply, entries = _Sliced(vector).times, 2**18
+    else:
+        multiply, entries = partial(_times_in_integers, vector=vector), 2**22 // (64 + bits // 8)
     parts = []
-    entries = 2**22 // (64 + exact.largest(vector).bit_length() // 8)
-    for start, stop in row_blocks(rows, matrix.size // max(rows, 1), entries):
-        if start:
-            checkpoint()
-        block = matrix[start:stop]
-        if sp.issparse(block):
-            values, scale = exact.integer_matrix("points", block.data)
-            sums = np.cumsum(np.append(np.zeros(1, object), values * vector[block.indices]))
-            parts.append((np.diff(sums[block.indptr]), scale))
-        else:
-            values, scale = exact.integer_matrix("points", block)
-            parts.append((values.astype(object) @ vector, scale))
+    for start, stop in row_blocks(rows, matrix.size // rows + 8, entries):
+        checkpoint()
+        parts.append(multiply(matrix[start:stop]))
     common = math.lcm(*(scale for _, scale in parts))
     return np.concatenate([part * (common // scale) for part, scale in parts]), common
+
+
+def _is_below_2_53(matrix: Any) -> bool:
+    """Whether any integers in it are small enough to be floats."""
+    values = matrix.data if sp.issparse(matrix) else matrix
+    return values.dtype.kind == "f" or exact.largest(values) <= 2**53
+
+
+def _times_in_integers(block: Any, *, vector: Integers) -> tuple[Integers, int]:
+    if not sp.issparse(block):
+        values, scale = exact.integer_matrix("points", block)
+        return values.astype(object) @ vector, scale
+    values, scale = exact.integer_matrix("points", block.data)
+    sums = np.cumsum(np.append(np.zeros(1, object), values * vector[block.indices]))
+    return np.diff(sums[block.indptr]), scale
+
+
+class _Sliced:
+    """An integer vector cut into digits, so short that float64 multiplies them without error."""
+
+    def __init__(self, vector: Integers) -> None:
+        self._bits = (53 - len(vector).bit_length()) // 2
+        shifts = range(0, max(exact.largest(vector).bit_length(), 1), self._bits)
+        used = np.flatnonzero(vector)
+        sizes, signs = np.abs(vector[used]), np.sign(vector[used])
+        self._digits = np.zeros((len(vector), len(shifts)))
+        for k, shift in enumerate(shifts):
+            self._digits[used, k] = signs * ((sizes >> shift) % 2**self._bits)
+        self._places = np.array([1 << shift for shift in shifts], dtype=object)
+
+    def times(self, block: Any) -> tuple[Integers, int]:
+        """Peel the leading digits off the block until nothing is left of it."""
+        block = block.astype(np.float64)
+        rest = block.data if sp.issparse(block) else block
+        total, power = np.zeros(block.shape[0], dtype=object), None
+        while top := np.abs(rest).max(initial=0):
+            last, power = power, math.frexp(top)[1] - self._bits
+            digits = np.trunc(np.ldexp(rest, -power))
+            rest -= np.ldexp(digits, power)
+            if sp.issparse(block):
+                digits = sp.csr_array((digits, block.indices, block.indptr), shape=block.shape)
+            products = (digits @ self._digits).astype(np.int64).astype(object) @ self._places
+            total = products if last is None else (total << (last - power)) + products
+        return total << max(power or 0, 0), 1 << max(-(power or 0), 0)
 
 
 class ExactPoints:
@@ -52,7 +92,7 @@ class ExactPoints:
 
     def scores(self, normal: Integers) -> tuple[Integers, int]:
         """The products of the signed points with `normal`, as integers over one scale."""
-        products, scale = _times(self.points, normal)
+        products, scale = times(self.points, normal)
         return products * self.signs, scale
 
     def combine(self, weights: Combination) -> tuple[Integers, int]:
@@ -62,7 +102,7 @@ class ExactPoints:
         support = list(weights)
         columns = self.points[support].T
         columns = columns.tocsr() if sp.issparse(columns) else columns
-        total, scale = _times(columns, np.array(whole, dtype=object) * self.signs[support])
+        total, scale = times(columns, np.array(whole, dtype=object) * self.signs[support])
         return total, scale * common
 
     def shared_out(self, weights: Combination) -> Combination:

@@ -29,7 +29,7 @@ MAX_EXACT_SUPPORT = 1200
 _SMALL_SUPPORT = 12
 # Rough costs in seconds, to keep within a time limit: of one entry in an exact pass, and of an
 # exact solve for each cubed support point.
-_PASS_SECONDS, _SOLVE_SECONDS = 4e-7, 5e-8
+_PASS_SECONDS, _SOLVE_SECONDS = 4e-8, 5e-8
 
 
 def max_margin(
@@ -143,7 +143,7 @@ class _Bracket:
     def offer_combination(self, weights: Combination) -> Integers:
         """Take the length of this combination as an upper bound, and return its direction."""
         total, scale = self.problem.combine(weights)
-        squared = Fraction(total @ total, scale * scale)
+        squared = Fraction(int(total @ total), scale * scale)
         if not squared:
             raise _not_separable(weights, self.problem.affine)
         if self._combination is None or squared <= self._combination[0]:
@@ -205,15 +205,17 @@ def _search_in_floats(bracket: _Bracket, budget: Budget) -> Combination:
         points.astype(np.float64, copy=False),
         problem.signs.astype(np.float64),
         affine=problem.affine,
-        tol=float(min(bracket.tol, 1e-9)) / 2,
+        tol=float(min(bracket.tol, Fraction(1, 10**9))) / 2,
     )
+    reserve = min(_PASS_SECONDS * (points.size + 15 * points.shape[0]), 0.75 * budget.remaining)
     for found in steps:
         budget.show(display.counted(len(found.support), "support point"))
-        if is_late := budget.remaining <= _PASS_SECONDS * points.size:
+        if is_late := budget.remaining <= reserve:
             break
     rough = dict(zip(found.support.tolist(), map(Fraction, found.weights.tolist()), strict=True))
     weights = problem.shared_out(rough)
-    bracket.offer_combination(weights)
+    with unlimited():
+        bracket.offer_combination(weights)
     if found.margin > 0:
         bracket.offer_normal(np.rint(found.normal * 2**60).astype(np.int64).astype(object))
     if is_late:

@@ -54,8 +54,7 @@ def approach(points: Any, signs: Vector, *, affine: bool, tol: float) -> Iterato
 
     Small dense problems start from a nonnegative least-squares solution, which is usually final.
     """
-    scale = float(abs(points).max()) or 1.0
-    problem = _Problem(points / scale, signs, affine)
+    problem = _Problem(points, signs, affine)
     support, weights = problem.start()
     nearest = problem.rows(support).T @ weights
     corral, last_length = None, math.inf
@@ -64,7 +63,7 @@ def approach(points: Any, signs: Vector, *, affine: bool, tol: float) -> Iterato
         length = math.sqrt(nearest @ nearest)
         margin = sum(scores[members].min() for members in problem.members) / problem.group_count
         margin = float(margin) / (length or 1)
-        yield Nearest(nearest / (length or 1), margin * scale, support, weights)
+        yield Nearest(nearest / (length or 1), margin * problem.scale, support, weights)
         if margin >= (1 - tol) * length or not 1e-14 < length < last_length:
             return
         try:
@@ -86,10 +85,16 @@ class _Problem:
 
     def __init__(self, points: Any, signs: Vector, affine: bool) -> None:
         self._signs, self._is_sparse = signs, sp.issparse(points)
+        # A power of two divides without rounding.
+        power = math.frexp(max(points.max(), -points.min()))[1]
+        self.scale = math.ldexp(1, min(max(power, -1000), 1023))
+        self.signed = points / self.scale
         if self._is_sparse:
-            self.signed = sp.diags_array(signs) @ points
+            self.signed.data *= np.repeat(signs, np.diff(self.signed.indptr))
         else:
-            self.signed = signs[:, None] * (points - points.mean(axis=0) if affine else points)
+            if affine:
+                self.signed -= self.signed.mean(axis=0)
+            self.signed *= signs[:, None]
         self.group_count = 2 if affine else 1
         self.groups = ((signs > 0) & affine).astype(np.intp)
         self.members = [np.flatnonzero(self.groups == group) for group in range(self.group_count)]

@@ -22,6 +22,7 @@ from ..core.limits import (
     require_embedding_size,
     row_blocks,
 )
+from ..core.storage import Store
 
 MAX_MEASURED_ENTRIES = 2**27
 # Vectors of this length have products that float64 holds exactly.
@@ -178,17 +179,8 @@ def projection_errors(
             errors = []
             for _ in range(trials):
                 new_points, new_normals = _project(points, normals, dimension, rng)
-                wrong = 0
-                for start, stop in row_blocks(
-                    len(normals), new_points.size + 50 * len(points), _BLOCK_WORK
-                ):
-                    budget.check()
-                    scores = new_normals[start:stop] @ new_points.T
-                    wrong += np.count_nonzero(
-                        ((scores > 0) != signs.dense(start, stop)) | (scores == 0)
-                    )
-                errors.append(int(wrong))
-                if witness is None and not wrong:
+                errors.append(_count_errors(new_points, new_normals, signs))
+                if witness is None and not errors[-1]:
                     witness = _as_embedding(new_points, new_normals)
             done.append((dimension, tuple(errors), witness))
             if dimensions is None and not any(errors):
@@ -245,6 +237,15 @@ def _project(
     projected *= _LENGTH / np.where(lengths > 0, lengths, 1)[:, None]
     np.rint(projected, out=projected)
     return projected[: len(points)], projected[len(points) :]
+
+
+def _count_errors(points: Floats, normals: Floats, signs: Store) -> int:
+    errors = 0
+    for start, stop in row_blocks(len(normals), points.size + 200 * len(points), _BLOCK_WORK):
+        checkpoint()
+        scores = normals[start:stop] @ points.T
+        errors += int(np.count_nonzero(np.where(signs.dense(start, stop), scores, -scores) <= 0))
+    return errors
 
 
 def _as_embedding(points: Floats, normals: Floats) -> Embedding:

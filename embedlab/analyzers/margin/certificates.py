@@ -103,7 +103,7 @@ def certify_dual(
 
 def _rough_norm(matrix: Floats) -> float:
     """The spectral norm, seldom too low by more than a third."""
-    vector = np.random.default_rng(0).standard_normal(matrix.shape[1]).astype(matrix.dtype)
+    vector = np.random.default_rng(0).standard_normal(matrix.shape[1:]).astype(matrix.dtype)
     for _ in range(5):
         vector = (matrix @ (vector / math.sqrt(vector @ vector))) @ matrix
-    return float(vector @ vector) ** 0.25
+    return math.sqrt(np.linalg.norm(vector))

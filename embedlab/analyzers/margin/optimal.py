@@ -43,7 +43,8 @@ def optimal_margin(
     affine : bool
         Whether each row may have a threshold.
     tol : float
-        Stop once ``upper - lower <= tol * upper``. Below about 1e-6 the search may stall.
+        Stop once ``upper - lower <= tol * upper``. Most classes reach 1e-6; very tall or wide
+        ones may stall near 1e-4.
     time_limit : float, optional
         Seconds for the whole call.
     progress : bool, optional
@@ -122,7 +123,8 @@ def _bounds(
         shape = _affordable(reduction.store.shape, budget)
         if shape != reduction.store.shape:
             part = rich_part(reduction, shape, affine=affine)
-        search = Search(part.store.dense(), affine=affine, tol=exact_tol)
+        caption = "" if part is whole else "a submatrix has "
+        search = Search(part.store.dense(), affine=affine, tol=exact_tol, caption=caption)
         search.run(budget)
 
     is_whole = part is whole
@@ -175,9 +177,8 @@ def _lower_end(
     method = "trivial embedding"
     if not fits:
         dimension = min(reduction.rows.distinct(), reduction.columns.distinct())
-        return Claim(
-            quantity, ">=", exact.sqrt_below(Fraction(1, dimension)), method, TRIVIAL
-        ), None
+        margin = exact.sqrt_below(Fraction(1, dimension))
+        return Claim(quantity, ">=", margin, method, TRIVIAL), None
     if primal:
         margin, method = primal.margin, "semidefinite program"
         witness = reduction.expand(primal.points, primal.normals, primal.thresholds)

@@ -13,33 +13,42 @@ import numpy as np
 
 from .anderson import Floats
 
+# The multipliers fade, which keeps them bounded when the aim is out of reach.
 _CARRIED = 0.65
 
 
 def polish(
-    signs: Floats, normals: Floats, points: Floats, *, aim: float, affine: bool
+    signs: Floats, normals: Floats, points: Floats, thresholds: Floats | None, *, aim: float
 ) -> Iterator[tuple[float, Floats, Floats]]:
     """Yield (margin, normals, points) without end, pushing each entry towards the margin `aim`.
 
     The normals are unit vectors and the points lie in the unit ball. The factors should have
     nearly orthogonal columns, as the steps are preconditioned by the column norms alone.
     """
-    shortest_point = 1.0 if affine else 1e-30
+    shortest_point = 1e-30 if thresholds is None else 1.0
+    if thresholds is not None:
+        thresholds = thresholds / np.maximum(np.linalg.norm(normals, axis=1), 1e-30)
     normals, points = _shrunk(normals, 1e-30), _shrunk(points, shortest_point)
     normal_steps = 1 / (0.7 + np.einsum("ij,ij->j", points, points))
     point_steps = 1 / (0.7 + np.einsum("ij,ij->j", normals, normals))
     multipliers = np.zeros_like(signs)
     while True:
         scores = normals @ points.T
-        if affine:
-            least_positive = np.where(signs > 0, scores, math.inf).min(axis=1)
-            greatest_negative = np.where(signs < 0, scores, -math.inf).max(axis=1)
-            scores -= (least_positive + greatest_negative)[:, None] / 2
+        if thresholds is not None:
+            scores -= thresholds[:, None]
         scores *= signs
-        yield float(scores.min()), normals, points
+        if thresholds is None:
+            margin = scores.min()
+        else:  # The final thresholds will lie midway between the two sides of each row.
+            ones = np.where(signs > 0, scores, math.inf).min(axis=1)
+            zeros = np.where(signs < 0, scores, math.inf).min(axis=1)
+            margin = (ones + zeros).min() / 2
+        yield float(margin), normals, points
         multipliers *= _CARRIED
         multipliers += aim - scores
         pushes = signs * np.maximum(multipliers, 0, out=multipliers)
+        if thresholds is not None:
+            thresholds -= pushes.mean(axis=1) / 2
         normals, points = (
             _shrunk(normals + (pushes @ points) * normal_steps, 1e-30),
             _shrunk(points + (pushes.T @ normals) * point_steps, shortest_point),

@@ -10,8 +10,9 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ...core import display, exact
-from ...core.budget import Budget, OutOfTime, clock
+from ...core.budget import Budget, OutOfTime, clock, unlimited
 from ...core.storage import Bools
+from .anderson import Floats
 from .certificates import Dual, Primal, certify_dual, certify_primal, column_weights, precision_for
 from .polishing import polish
 from .splitting import Splitting
@@ -33,7 +34,8 @@ def seconds_per_work() -> float:
     """The cost on this machine, as it is now, of a few steps and their certificates."""
     matrix = np.random.default_rng(0).random((192, 192)) < 0.5
     started = clock()
-    Search(matrix, affine=False, tol=Fraction(1, 10)).run(Budget(progress=False))
+    with unlimited():
+        Search(matrix, affine=False, tol=Fraction(1, 10)).run(Budget(progress=False))
     return (clock() - started) / work(matrix.shape)
 
 
@@ -44,7 +46,8 @@ class Search:
     assignment, so the bracket is true wherever the search is interrupted.
     """
 
-    def __init__(self, matrix: Bools, *, affine: bool, tol: Fraction) -> None:
+    def __init__(self, matrix: Bools, *, affine: bool, tol: Fraction, caption: str = "") -> None:
+        self._caption = caption
         self._matrix, self._affine, self._tol = matrix, affine, tol
         self._rough_tol = max(float(tol), 1e-15)
         self._trivial = exact.sqrt_below(Fraction(1, min(matrix.shape)))
@@ -69,17 +72,18 @@ class Search:
             self._iterate(budget, np.float32)
         if self.gap > self._tol:
             self._iterate(budget, np.float64)
-        if self.gap > max(self._tol, 1e-4):
+        if self.gap > max(self._tol, Fraction(1, 10**4)):
             self._iterate(budget, np.float64, damped=True)
 
     def _start(self, dtype: type, damped: bool = False) -> Splitting:
-        signs = 2 * self._matrix.astype(dtype) - 1
+        signs: Floats = 2 * self._matrix.astype(dtype) - 1
         return Splitting(signs, affine=self._affine, tol=self._rough_tol, damped=damped)
 
     def _iterate(self, budget: Budget, dtype: type, damped: bool = False) -> None:
         budget.check()
         started = clock()
         state = self._start(dtype, damped)
+        # A step and its two certificates take about this long.
         reserve = 3.5 * (clock() - started)
         due = 6 if work(state.shape) > SLOW_WORK else 30
         next_try, tries = 0, 0
@@ -91,17 +95,18 @@ class Search:
             if is_last or is_settled or step >= due or (step >= next_try and self._is_ready(state)):
                 self._certify_upper(state)
                 self._certify_lower(state, deadline=clock() + budget.remaining - reserve / 4)
-                if self.gap <= self._tol or is_settled:
+                if self.gap <= self._tol:
                     return
                 if is_last:
                     raise OutOfTime
                 if self.gap < 0.8 * record:
                     record, record_step = float(self.gap), step
-                elif step > record_step + _PATIENCE:
+                elif is_settled or step > record_step + _PATIENCE:
                     return
+                state.gap = max(self._rough_tol, 1 - float(self.lower) / self._ceiling(state))
                 tries += 1
                 next_try, due = step + 1 + tries, step + 10 + tries
-            budget.show(f"{display.bracket(self.lower, self.upper)}, step {step}")
+            budget.show(f"{self._caption}{display.bracket(self.lower, self.upper)}, step {step}")
             state.advance()
 
     def _is_ready(self, state: Splitting) -> bool:
@@ -118,6 +123,10 @@ class Search:
         gram.flat[:: len(gram) + 1] += wanted**2 * float(left @ left)
         factorise = lapack.spotrf if gram.dtype == np.float32 else lapack.dpotrf
         return not factorise(gram.T, overwrite_a=True, clean=False)[1]
+
+    def _ceiling(self, state: Splitting) -> float:
+        """The best guess at the margin, from above."""
+        return min(state.estimate, float(self.upper))
 
     def _bits(self, state: Splitting) -> int:
         return precision_for(max(self._rough_tol, state.residual / 10), min(state.shape))
@@ -139,10 +148,10 @@ class Search:
             return
         goal = float(self.upper) * (1 - 0.99 * self._rough_tol)
         if goal < state.estimate:
-            aim, steps = 0.4 * goal + 0.6 * min(state.estimate, float(self.upper)), 16
+            aim, steps = 0.4 * goal + 0.6 * self._ceiling(state), 40
         else:
             aim, steps = state.estimate * (1 - min(state.residual, 0.3) / 5), 5
-        stages = polish(state.signs, *state.factors(), aim=aim, affine=self._affine)
+        stages = polish(state.signs, *state.factors(), aim=aim)
         best = next(stages)
         for _ in range(steps):
             if best[0] >= goal or clock() > deadline:

@@ -35,12 +35,15 @@ class Splitting:
         The margin that the iterate suggests. It is no bound, but it settles long before they do.
     residual : float
         The relative length of the last plain step.
+    gap : float
+        The relative accuracy to aim for next. While it is large, rows and columns that hardly
+        matter keep enough weight to converge.
     """
 
     def __init__(self, signs: Floats, *, affine: bool, tol: float, damped: bool = False) -> None:
         """With `damped` the steps are slower, but do not oscillate."""
         self.shape = m, n = signs.shape
-        self.signs, self._affine, self._tol = signs, affine, tol
+        self.signs, self._affine, self.gap = signs, affine, tol
         self._level = _LEVEL / math.sqrt(min(m, n))
         self._exponent = 0.25 if damped else 0.7
         # How far an old decomposition may serve. It is most of the cost only for large and
@@ -77,13 +80,14 @@ class Splitting:
             self._decompose()
             self._evaluate()
 
-    def factors(self) -> tuple[Floats, Floats]:
-        """Normals of any length, and points scaled for the unit ball, whose products are N."""
+    def factors(self) -> tuple[Floats, Floats, Floats | None]:
+        """Normals of any length, points scaled for the unit ball, and any thresholds."""
         if not self._is_decomposed:
             self._decompose()
         normals, points = self._clipper.excess_factors()
-        scales = self.column_scales / np.linalg.norm(self.column_scales)
-        return normals, points * (math.sqrt(self.estimate) / scales[:, None])
+        scale = math.sqrt(self.estimate * float(self.column_scales @ self.column_scales))
+        thresholds = scale * self._offsets if self._affine else None
+        return normals, points * (scale / self.column_scales)[:, None], thresholds
 
     def _parts(self, vector: Floats) -> tuple[Floats, Floats, Floats]:
         m, n = self.shape
@@ -143,10 +147,10 @@ class Splitting:
     @property
     def _smoothing(self) -> float:
         """The share of the scales that is spread evenly. It costs about as much margin."""
-        return min(0.03, 0.06 * max(self._least_residual, self._tol))
+        return min(0.03, max(0.06 * self._least_residual, 0.2 * self.gap))
 
     def _floored(self, scales: Floats) -> Floats:
-        return np.maximum(scales, 0.1 * math.sqrt(self._smoothing / len(scales)))
+        return np.maximum(scales, 0.5 * math.sqrt(self._smoothing / len(scales)))
 
     def _rescaled(self, scales: Floats, shares: Floats) -> Floats:
         """Move towards the roots of the shares, smoothed so that no constraint is forgotten."""
