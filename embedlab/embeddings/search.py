@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.budget import checkpoint
 from ..core.concept_class import ConceptClass
 from ..core.embedding import Embedding
 from ..core.half_spaces import Floats
@@ -20,7 +20,8 @@ MAX_ENTRIES = 2**26
 _MAX_PRODUCTS = 2**31
 _MAX_COORDINATES = 2**21
 _MEMORY = 6
-_MAX_SHARPNESS = 2**16
+# Below the first of these, errors that do not fall say nothing yet.
+_TELLING_SHARPNESS, _MAX_SHARPNESS = 2**7, 2**16
 
 
 def signs_of(C: ConceptClass) -> Signs:
@@ -113,7 +114,8 @@ class Fit:
         if errors == 0:
             self.finished = self.solved = True
         elif level:
-            self._setbacks = self._setbacks + 1 if errors >= 0.9 * self._fewest_errors else 0
+            stuck = errors >= 0.9 * self._fewest_errors and self.sharpness >= _TELLING_SHARPNESS
+            self._setbacks = self._setbacks + 1 if stuck else 0
             self._fewest_errors = min(self._fewest_errors, errors)
             self.finished = self._setbacks == 2 or self.sharpness >= _MAX_SHARPNESS
             self.sharpness *= 2
@@ -121,27 +123,34 @@ class Fit:
         return 5e-5 + (allowed - left) * seconds
 
 
-def with_thresholds(normals: Floats, points: Floats, pole: Floats) -> tuple[Floats, Floats, Floats]:
-    """(points, normals, thresholds) in one dimension fewer, if pole . point > 0 for every point.
+def exact_embedding(C: ConceptClass, vectors: Vectors, pole: Vectors | None) -> Embedding | None:
+    """The coarsest rounding that is checked to realize the class, if there is one.
 
-    The points are projected from the origin to a hyperplane, and then scaled to the unit ball.
+    A `pole` is a normal that has every point on its positive side. It turns one dimension into
+    thresholds, by projecting the points from the origin to a hyperplane.
     """
-    frame = np.linalg.qr(pole[:, None], mode="complete")[0]
-    frame *= np.sign(pole @ frame[:, 0])
-    normals, points = normals @ frame, points @ frame
-    points = points[:, 1:] / points[:, :1]
-    radius = np.linalg.norm(points, axis=1).max() or 1.0
-    half_spaces = unit_rows(np.column_stack([normals[:, 1:], -normals[:, 0] / radius]))
-    return points / radius, half_spaces[:, :-1], half_spaces[:, -1]
+    normals, points = np.split(unit_rows(vectors.astype(np.float64)), [C.shape[0]])
+    thresholds = np.zeros(len(normals))
+    if pole is not None:
+        frame = np.linalg.qr(pole.astype(np.float64)[:, None], mode="complete")[0]
+        frame *= np.sign(pole @ frame[:, 0])
+        normals, points = normals @ frame, points @ frame
+        if points[:, 0].min() <= 0:
+            return None
+        points = points[:, 1:] / points[:, :1]
+        radius = np.linalg.norm(points, axis=1).max() or 1.0
+        scaled = unit_rows(np.column_stack([normals[:, 1:], -normals[:, 0] / radius]))
+        points, normals, thresholds = points / radius, scaled[:, :-1], scaled[:, -1]
+    step = 1 if len(points) * len(normals) <= 2**16 else 6
+    for bits in range(step, 31, step):
+        E = rounded(points, normals, thresholds, bits)
+        if E.realizes(C):
+            return E
+        checkpoint()
+    return None
 
 
 def rounded(points: Floats, normals: Floats, thresholds: Floats, bits: int) -> Embedding:
     """Vectors of length about 1, rounded to integers of about so many bits."""
     parts = (points * 2.0**bits, normals * 2.0**bits, thresholds * 4.0**bits)
     return Embedding(*(np.rint(part).astype(np.int64) for part in parts))
-
-
-def roundings(points: Floats, normals: Floats, thresholds: Floats) -> Iterator[Embedding]:
-    """Ever finer roundings; on a large class fewer of them, since each check takes longer."""
-    step = 1 if len(points) * len(normals) <= 2**16 else 6
-    return (rounded(points, normals, thresholds, bits) for bits in range(step, 31, step))

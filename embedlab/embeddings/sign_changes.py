@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-import itertools
-
 import numpy as np
 
 from ..core.budget import checkpoint
 from ..core.concept_class import ClassLike, ConceptClass, as_class
 from ..core.embedding import Embedding
 from ..core.limits import MAX_STORED_BYTES, require_at_most, require_embedding_size, row_blocks
-from .tours import Tour, direct_tours, searched_tours, sign_changes
+from .tours import Tour, short_tours, sign_changes
 from .trivial import trivial_embedding
-
-_PATIENCE, _MAX_STEPS = 10, 1000
 
 
 def sign_change_embedding(C: ClassLike) -> Embedding:
@@ -44,13 +40,7 @@ def sign_change_embedding(C: ClassLike) -> Embedding:
     C = as_class(C)
     if 0 in C.shape:
         return trivial_embedding(C)
-    rng = np.random.default_rng(0)
-    searches = (
-        itertools.islice(searched_tours(C, side, rng, negate=False, patience=_PATIENCE), _MAX_STEPS)
-        for side in (False, True)
-    )
-    tours = itertools.chain(direct_tours(C), *searches)
-    return curve_embedding(C, min(tours, key=lambda tour: tour.changes))
+    return curve_embedding(C, min(short_tours(C), key=lambda tour: tour.changes))
 
 
 def coordinate_bits(tour: Tour) -> int:

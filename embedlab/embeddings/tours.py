@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -19,6 +20,7 @@ _MAX_NEIGHBOUR_WORDS = 2**33
 # Each step of a tour handles about this many words, which takes about STEP_SECONDS.
 _STEP_WORDS = 2**23
 STEP_SECONDS = 0.005
+_SHORT_PATIENCE, _SHORT_STEPS = 10, 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,3 +136,14 @@ def searched_tours(
         if counts.max() < best.changes:
             best, idle = Tour(order.copy(), best.negated, transposed, int(counts.max())), 0
         yield spread(best)
+
+
+def short_tours(C: ConceptClass) -> Iterator[Tour]:
+    """The direct tours and those of a short search, the same every time. None negates a column."""
+    yield from direct_tours(C)
+    rng = np.random.default_rng(0)
+    for transposed in (False, True):
+        tours = searched_tours(C, transposed, rng, negate=False, patience=_SHORT_PATIENCE)
+        for tour in itertools.islice(tours, _SHORT_STEPS):
+            checkpoint()
+            yield tour

@@ -67,7 +67,7 @@ def _with_ones_row(store: Store) -> Store:
 
 
 def _merge_rows(store: Store) -> Merged:
-    # Of a row and its negation exactly one is heavy, and negating those keeps a sparse store sparse.
+    # Of a row and its negation just one is heavy, and negating those keeps a store sparse.
     excess = 2 * store.row_counts() - store.shape[1]
     heavy = excess > 0
     tied = np.flatnonzero(excess == 0)

@@ -101,11 +101,13 @@ def _odd_cycle(
     basis = np.zeros((64 * words, 2 * words), dtype=np.uint64)
     owners = np.full(64 * words, -1, dtype=np.int32)
     done = 0
-    while done < len(cells) and owners[-1] < 0:
+    while True:
         start, done = done, kernels.eliminate(faces, odd, forms, basis, owners, done, _STEP_WORK)
+        if owners[-1] >= 0:
+            break
         yield 0.02 if done < len(cells) else 1e-8 * (done - start) * words
-    if owners[-1] < 0:
-        return None
+        if done == len(cells):
+            return None
     chosen = np.zeros(len(cells), dtype=bool)
     chosen[owners[storage.unpack(basis[-1:, words:], len(owners))[0]]] = True
     kernels.close_cycle(faces, order, sources, chosen, len(ridges))

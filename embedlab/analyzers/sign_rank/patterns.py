@@ -81,8 +81,8 @@ def climb_patterns(
         columns = _Columns(window, rng)
         yield from _seek_antipodal(bracket, window, columns, transposed)
         if bracket.low + 1 == rank == len(columns.chosen) and 4 <= rank <= _MAX_CYCLE_RANK:
-            # Each size of complex gets about the same time, as in Luby's schedule of restarts.
-            cells = min(MAX_CELLS, 2**15 * ((failures + 1) & -(failures + 1)))
+            # Most cycles need only the right few columns, but some need a large complex.
+            cells = MAX_CELLS if failures % 3 == 1 else MAX_CELLS // 16
             yield from _seek_cycle(bracket, window, columns, transposed, cells)
         failures = failures + 1 if bracket.low < rank else 0
 

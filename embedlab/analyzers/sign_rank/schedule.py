@@ -15,9 +15,9 @@ from ...core.concept_class import ClassLike, as_class
 from ...embeddings.tours import direct_tours
 from .bracket import Bracket
 from .constructions import offer_tour, offer_trivial, shorten_tours
-from .descent import search_dimensions
 from .essential import Essential, essential_part
 from .forster import raise_by_forster
+from .numerical import search_dimensions
 from .patterns import climb_patterns
 from .planar import decide_planarity
 
