@@ -1,4 +1,3 @@
-import functools
 import itertools
 import math
 import pickle
@@ -11,17 +10,9 @@ from hypothesis.extra.numpy import arrays
 
 import embedlab as el
 from embedlab.online import play
+from tests import oracles
 
 matrices = arrays(bool, st.tuples(st.integers(1, 10), st.integers(0, 5)), fill=st.nothing())
-
-
-@functools.cache
-def littlestone(rows):
-    splits = (
-        [frozenset(row for row in rows if row[j] == answer) for answer in (0, 1)]
-        for j in range(len(next(iter(rows))))
-    )
-    return max((1 + min(map(littlestone, sides)) for sides in splits if all(sides)), default=0)
 
 
 def learners(C):
@@ -48,12 +39,13 @@ def test_no_learner_exceeds_its_bound(C, data):
 @given(matrices)
 def test_adversary_forces_the_mistake_bound_on_every_learner(C):
     rows = frozenset(map(tuple, C.tolist()))
+    forced = oracles.mistake_bound(C)
     games = [play(C, learner) for learner in learners(C)]
     for game in games:
-        assert game.mistakes_so_far == tuple(range(1, littlestone(rows) + 1))
+        assert game.mistakes_so_far == tuple(range(1, forced + 1))
         assert C[game.target, list(game.columns)].tolist() == list(game.labels)
         assert game.mistakes <= game.bound
-    assert [game.bound for game in games[:2]] == [int(math.log2(len(rows))), littlestone(rows)]
+    assert [game.bound for game in games[:2]] == [int(math.log2(len(rows))), forced]
 
 
 def test_standard_optimal_algorithm_beats_halving():

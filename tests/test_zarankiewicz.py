@@ -10,11 +10,11 @@ import embedlab as el
 from embedlab.analyzers.zarankiewicz import search, starts
 from embedlab.analyzers.zarankiewicz.upper import roman_bound, sharpened_bound
 from embedlab.core.budget import Budget
+from tests import oracles
 
 
 def is_free(matrix, s, t):
-    subsets = itertools.combinations(np.asarray(matrix), s)
-    return all(np.all(rows, axis=0).sum() < t for rows in subsets)
+    return not oracles.has_rectangle(np.asarray(matrix), s, t)
 
 
 def by_integer_program(m, n, s, t):
@@ -26,7 +26,7 @@ def by_integer_program(m, n, s, t):
 
 
 def upper(*size):
-    return sharpened_bound(*size, lambda: None)[0]
+    return sharpened_bound(*size, Budget())[0]
 
 
 @pytest.fixture
@@ -70,7 +70,7 @@ def test_romans_bound_is_his_formula_at_its_best_parameter(size):
 def test_each_argument_improves_on_the_one_before():
     methods = set()
     for m, n in itertools.combinations_with_replacement(range(6, 13), 2):
-        bound, method = sharpened_bound(m, n, 3, 3, lambda: None)
+        bound, method = sharpened_bound(m, n, 3, 3, Budget())
         assert bound <= m * upper(m - 1, n, 3, 3) // (m - 1)
         assert (bound == roman_bound(m, n, 3, 3)) == (method == "Roman's bound")
         methods.add(method)

@@ -87,7 +87,7 @@ def zarankiewicz(
         if not search.settled:
             # Half of the time, so that a slow upper bound cannot starve the search.
             with Budget(budget.remaining / 2) as share:
-                upper = sharpened_bound(*size, share.check)
+                upper = sharpened_bound(*size, share)
                 search.upper = upper[0]
             _run_attempts(search, budget, random, jobs, _PATIENCE)
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import zip_longest
 from math import comb
+
+from ...core.budget import Budget
 
 # The table of smaller cases is filled up to this many cells.
 _TABLE_CELLS = 40_000
@@ -33,11 +35,11 @@ def _most_ones(m: int, n: int, s: int, t: int) -> int:
     return n * degree + (room - n * comb(degree, s)) // comb(degree, s - 1)
 
 
-def sharpened_bound(m: int, n: int, s: int, t: int, check: Callable[[], None]) -> tuple[int, str]:
+def sharpened_bound(m: int, n: int, s: int, t: int, budget: Budget) -> tuple[int, str]:
     """The least upper bound that the smaller cases give, and the argument that ends its proof."""
     if m * n > _TABLE_CELLS:
         return roman_bound(m, n, s, t), "Roman's bound"
-    table = _Table(check)
+    table = _Table(budget)
     for rows in range(s, m + 1):
         for columns in range(t, n + 1):
             if (rows, columns) == (m, n):
@@ -56,9 +58,11 @@ class _OutOfSteps(Exception):
 class _Table:
     """Upper bounds for every size and rectangle, each resting on smaller ones."""
 
-    def __init__(self, check: Callable[[], None]) -> None:
+    def __init__(self, budget: Budget) -> None:
         self.steps = _STEPS_IN_ALL
-        self._check = check
+        self._budget = budget
+        # The last of the time finishes the table by row deletion alone.
+        self._reserve = budget.remaining / 4
         self._known: dict[tuple[int, int, int, int], int] = {}
 
     def bound(self, m: int, n: int, s: int, t: int) -> int:
@@ -68,12 +72,15 @@ class _Table:
             return m * (t - 1) + n * (s - 1)
         key = min((m, n, s, t), (n, m, t, s))
         if key not in self._known:
-            self._check()
+            self._budget.check()
             ones = min(roman_bound(*key), self.by_deletion(*key))
-            while m + n <= _SEQUENCE_LINES and self.steps > 0 and self._impossible(ones, *key):
+            while m + n <= _SEQUENCE_LINES and self._affordable() and self._impossible(ones, *key):
                 ones -= 1
             self._known[key] = ones
         return self._known[key]
+
+    def _affordable(self) -> bool:
+        return self.steps > 0 and self._budget.remaining >= self._reserve
 
     def by_deletion(self, m: int, n: int, s: int, t: int) -> int:
         """The emptiest row holds at most its share of the ones, and so does the emptiest column."""
