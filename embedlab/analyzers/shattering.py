@@ -47,8 +47,8 @@ def shattering_margin(
 
     Up to 30 points every labelling is tried. The ends then meet, or agree to nine digits or more
     (the margin is a square root), and ``float(...)`` gives it. Beyond that the lower end is Lemma
-    5.3's sqrt(smallest eigenvalue of G / m), also applied to rescaled points, and the upper end
-    comes from a search for a hard labelling.
+    5.3's sqrt(smallest eigenvalue of G / m), applied to rescaled points if that is better, and the
+    upper end comes from a search for a hard labelling.
 
     Parameters
     ----------
@@ -166,11 +166,15 @@ class _Bracket:
             return
         inverse = (left * (singular[-1] / singular) ** 2) @ left.T
         self._offer_combination(inverse @ local_maximum(inverse, left[:, -4:], rng))
-        self._offer_scaling(np.ones(count, dtype=np.int64), "Lemma 5.3")
         vectors, diagonal = relaxation(inverse, rng)
         self._offer_combination(inverse @ local_maximum(inverse, vectors, rng))
-        factors = proofs.rounded(np.sqrt(diagonal / diagonal.max()), 2**40)
-        self._offer_scaling(factors, "Lemma 5.3 on rescaled points")
+        # A proof is costly, so floating point chooses between the plain and the rescaled points.
+        roots = np.sqrt(diagonal / diagonal.max())
+        proofs.afford_svd(inverse.shape)
+        if np.linalg.eigvalsh(inverse / np.outer(roots, roots))[-1] * (roots @ roots) < count:
+            self._offer_scaling(proofs.rounded(roots, 2**40), "Lemma 5.3 on rescaled points")
+        else:
+            self._offer_scaling(np.ones(count, dtype=np.int64), "Lemma 5.3")
 
     def _offer_scaling(self, factors: Integers, method: str) -> None:
         """y' G^-1 y is at most |s|^2 over the least eigenvalue of diag(s) G diag(s)."""

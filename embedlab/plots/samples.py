@@ -51,7 +51,7 @@ def spectrum(x: Any, margin: Number, *, ax: Axes | None = None) -> Axes:
         ax.set_xscale("log")
     else:
         ax.locator_params(axis="x", integer=True)
-    ax.legend()
+    ax.legend(fontsize="small")
     return ax
 
 

@@ -26,6 +26,8 @@ MAX_EXACT = 40
 MAX_EXACT_WORST_CASE = 20
 # A test point counts as misclassified once it is this share of the margin on the wrong side.
 _WRONG_SIDE = 2.0**-16
+# How many multiplications the surrogate may spend on adding points one at a time.
+_WIDENING_WORK = 10**9
 
 
 @dataclass(frozen=True)
@@ -121,8 +123,8 @@ class WorstCaseMinimizer(_AtMargin):
 class MarginErrorSurrogate(_AtMargin, Learner):
     """A surrogate for `MarginErrorMinimizer` on samples of any size, which may miss the minimum.
 
-    It descends on ever sharper smooth versions of the margin loss, and also tries the hard
-    margin. `fit` returns the best normal met within `time_limit` seconds.
+    It descends on ever sharper smooth versions of the margin loss, and then adds points by the
+    hard margin. `fit` returns the best normal met within `time_limit` seconds.
 
     Examples
     --------
@@ -139,8 +141,8 @@ class MarginErrorSurrogate(_AtMargin, Learner):
             for normal in _descend(signed, float(self._margin)):
                 if (count := beyond_margin(normal, signed, self._margin).sum()) > most:
                     best, most = normal, count
-            if most < signed.shape[0] and (found := _separator(signed, self._margin)) is not None:
-                best = found
+            for normal in _widen(signed, best, self._margin):
+                best = normal
         return Halfspace(best, "a smooth surrogate for the margin loss")
 
 
@@ -161,6 +163,23 @@ def _minimise(signed: Any, margin: Fraction) -> tuple[int, Array]:
     what = "the size of a sample that no normal keeps beyond the margin"
     require_at_most(what, size, MAX_EXACT, "use a smaller margin, or MarginErrorSurrogate")
     return Subsets(dense(signed), margin).best([1] * size)
+
+
+def _widen(signed: Any, normal: Array, margin: Fraction) -> Iterator[Array]:
+    """Hard-margin normals that keep ever more points than `normal` does: all, or one more."""
+    if (kept := beyond_margin(normal, signed, margin)).all():
+        return
+    if (found := _separator(signed, margin)) is not None:
+        yield found
+        return
+    lost = np.flatnonzero(~kept)
+    attempts = min(MAX_EXACT, _WIDENING_WORK // (math.prod(signed.shape) * min(signed.shape)))
+    for point in lost[np.argsort(-(signed[lost] @ normal))[:attempts]]:
+        if (
+            found := _separator(signed[np.append(np.flatnonzero(kept), point)], margin)
+        ) is not None:
+            kept = beyond_margin(found, signed, margin)
+            yield found
 
 
 def _descend(signed: Any, margin: float) -> Iterator[Array]:
