@@ -6,11 +6,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from embedlab.analyzers.exhaustive import mistake_kernels, shatter_kernels
+from embedlab.analyzers.exhaustive import mistake_kernels, shatter_kernels, sparse_shatter_kernels
 from embedlab.analyzers.exhaustive.lanes import LANES
 from embedlab.analyzers.exhaustive.layouts import Bitsets, Lists, Matrix, aligned_zeros
 from embedlab.analyzers.exhaustive.tools import Words
 from embedlab.analyzers.exhaustive.workers import MILLISECOND, UNLIMITED, Outcome, Workers
+from embedlab.core.budget import checkpoint
 from embedlab.core.storage import word_count
 
 
@@ -30,9 +31,6 @@ class DimensionSearch:
         smaller = np.minimum(columns.counts, m - columns.counts)[kept]
         evenest = np.argsort(-smaller, kind="stable")
         self._order, self._smaller = kept[evenest], smaller[evenest]
-        self._short = MILLISECOND // 4 + 64 * int(
-            columns.words.size if isinstance(columns, Bitsets) else len(columns.entries)
-        )
 
     def _splitting(self, size: int) -> Words:
         """The columns that leave 2^(size - 1) rows on both sides, the most even first."""
@@ -46,7 +44,9 @@ class DimensionSearch:
         return self._glance(size)
 
     def _glance(self, size: int) -> Outcome:
-        return self.exhaust(size, self._short)
+        columns = self._columns
+        one_pass = columns.words.size if isinstance(columns, Bitsets) else 8 * len(columns.entries)
+        return self.exhaust(size, MILLISECOND // 8 + size * one_pass + (8192 << size))
 
     def settle(self, size: int) -> Outcome:
         """The answer for a size of 2 or more, however long it takes."""
@@ -58,41 +58,55 @@ class DimensionSearch:
 
 
 class ShatterSearch(DimensionSearch):
+    """On bitsets."""
+
+    @property
+    def _pool(self) -> int:
+        """So many columns make a working set that is quick to lay out, level after level."""
+        return min(max(2**21 // word_count(self._m), 64), 4096)
+
     def _glance(self, size: int) -> Outcome:
-        if isinstance(self._columns, Lists):
-            return super()._glance(size)
-        return self._search(size, 1, UNLIMITED)
+        return self._dive(size, 1)
 
     def settle(self, size: int) -> Outcome:
         """Shattered sets gather under the most even choices, so try a few of those first."""
         breadth = 2
-        while isinstance(self._columns, Bitsets) and 16 * breadth <= len(self._splitting(size)):
-            if (outcome := self._search(size, breadth, UNLIMITED)).decided:
+        while 16 * breadth <= min(len(self._splitting(size)), self._pool):
+            if (outcome := self._dive(size, breadth)).decided:
                 return outcome
             breadth += breadth // 2
         return super().settle(size)
 
-    def exhaust(self, size: int, fuel: int) -> Outcome:
-        return self._search(size, 0, fuel)
+    def _dive(self, size: int, breadth: int) -> Outcome:
+        order = self._splitting(size)[: self._pool][::-1].copy()
+        lasts = self._matrix.lasts(1, order)[::-1][:breadth].copy()
+        witness = self._run(order, size, breadth, lasts, UNLIMITED).witness
+        return Outcome(witness, refuted=len(order) < size)
 
-    def _search(self, size: int, breadth: int, fuel: int) -> Outcome:
+    def exhaust(self, size: int, fuel: int) -> Outcome:
+        order, start, stop = self._splitting(size), 0, self._pool
+        lasts, outcome = self._matrix.lasts(1, order), Outcome(refuted=True)
+        while outcome.refuted and start < len(order):
+            stage = lasts[(start <= lasts) & (lasts < stop)]
+            outcome = self._run(order[:stop], size, 0, stage, fuel)
+            start, stop = stop, 4 * stop
+        return outcome
+
+    def _run(self, order: Words, size: int, breadth: int, lasts: Words, fuel: int) -> Outcome:
+        assert isinstance(self._columns, Bitsets)
+        bitsets = self._columns.words, self._m, order
+        kernel = partial(shatter_kernels.search, *bitsets, size, breadth, lasts)
+        return self._workers.run(kernel, len(lasts), size, fuel)
+
+
+class SparseShatterSearch(DimensionSearch):
+    def exhaust(self, size: int, fuel: int) -> Outcome:
         columns, order = self._columns, self._splitting(size)
-        if len(order) < size:
-            return Outcome(refuted=True)
-        if breadth:
-            order = order[::-1].copy()
-        lasts = self._matrix.lasts(1, order)
-        if breadth:
-            lasts = lasts[::-1][:breadth].copy()
-        if isinstance(columns, Bitsets):
-            bitsets = columns.words, self._m, order
-            kernel = partial(shatter_kernels.search_bitsets, *bitsets, size, breadth, lasts)
-        else:
-            rows = columns.transposed(order)
-            lists = rows.starts, rows.entries, columns.starts, columns.entries, order
-            kernel = partial(shatter_kernels.search_lists, *lists, size, lasts)
-        outcome = self._workers.run(kernel, len(lasts), size, fuel)
-        return Outcome(outcome.witness) if breadth else outcome
+        assert isinstance(columns, Lists)
+        rows, lasts = columns.transposed(order), self._matrix.lasts(1, order)
+        lists = rows.starts, rows.entries, columns.starts, columns.entries, order
+        kernel = partial(sparse_shatter_kernels.search, *lists, size, lasts)
+        return self._workers.run(kernel, len(lasts), size, fuel)
 
 
 class TreeSearch(DimensionSearch):
@@ -106,6 +120,7 @@ class TreeSearch(DimensionSearch):
         words = word_count(self._m)
         blocks = aligned_zeros(-(-len(order) // LANES), words * LANES)
         for lane in range(LANES):
+            checkpoint()
             lines = order[lane::LANES]
             blocks[: len(lines), lane::LANES] = columns.words[lines, :words]
         unused = Lists(np.zeros(1, np.int64), np.zeros(0, np.int32), 0)

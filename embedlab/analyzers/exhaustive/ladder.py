@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import Literal, TypeAlias
 
-from embedlab.analyzers.exhaustive.dimensions import ShatterSearch, TreeSearch
-from embedlab.analyzers.exhaustive.layouts import Matrix
+from embedlab.analyzers.exhaustive.dimensions import ShatterSearch, SparseShatterSearch, TreeSearch
+from embedlab.analyzers.exhaustive.layouts import Lists, Matrix
 from embedlab.analyzers.exhaustive.rectangle_search import RectangleSearch
 from embedlab.analyzers.exhaustive.workers import MILLISECOND, UNLIMITED, Outcome, Workers
 from embedlab.core.arguments import job_count
@@ -32,7 +32,8 @@ class _Ladder:
         self.upper = Claim(quantity, "<=", min(max(m, 1).bit_length() - 1, n), _COUNTING, TRIVIAL)
 
     def climb(self, matrix: Matrix, workers: Workers) -> None:
-        kind = ShatterSearch if self.quantity == "vc_dimension" else TreeSearch
+        shatter = SparseShatterSearch if isinstance(matrix.rows, Lists) else ShatterSearch
+        kind = shatter if self.quantity == "vc_dimension" else TreeSearch
         search, rectangles = kind(matrix, workers), RectangleSearch(matrix, workers)
         self._cap(Claim(self.quantity, "<=", search.counting_bound, _COUNTING, TRIVIAL))
         while (size := self.reached[0] + 1) <= self.upper.value:

@@ -20,6 +20,9 @@ LANES = 8
 _WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(_WORD, LANES)
 
+# Turns a function that emits LLVM into one that kernels call, without its first argument.
+instruction: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
+
 
 class _LanesType(types.Type):  # type: ignore[misc]
     def __init__(self) -> None:
@@ -36,6 +39,8 @@ _LANES = _LanesType()
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    # Unrolling and vectorising the short loops around a vector only slows them, and the compiler.
+    builder.function.attributes.add("optsize")
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
     return builder.bitcast(builder.gep(array.data, [arguments[1]]), _VECTOR.as_pointer())
 
@@ -45,11 +50,12 @@ def _call(builder: Any, name: str, result: Any, value: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, prototype, name), [value])
 
 
-def _as_bits(builder: Any, truths: Any) -> Any:
-    return builder.zext(builder.bitcast(truths, ir.IntType(LANES)), _WORD)
+def _spread(builder: Any, word: Any) -> Any:
+    first = builder.insert_element(_VECTOR(None), word, _WORD(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
-@intrinsic
+@instruction
 def load(typing: Any, array: Any, position: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=8)
@@ -57,7 +63,7 @@ def load(typing: Any, array: Any, position: Any) -> Any:
     return _LANES(array, types.int64), emit
 
 
-@intrinsic
+@instruction
 def store(typing: Any, array: Any, position: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=8)
@@ -65,18 +71,17 @@ def store(typing: Any, array: Any, position: Any, lanes: Any) -> Any:
     return types.void(array, types.int64, _LANES), emit
 
 
-@intrinsic
+@instruction
 def spread(typing: Any, word: Any) -> Any:
     """The word in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), arguments[0], _WORD(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+        return _spread(builder, arguments[0])
 
     return _LANES(types.int64), emit
 
 
-@intrinsic
+@instruction
 def ones(typing: Any, lanes: Any) -> Any:
     """The number of set bits in each lane."""
 
@@ -86,7 +91,7 @@ def ones(typing: Any, lanes: Any) -> Any:
     return _LANES(_LANES), emit
 
 
-@intrinsic
+@instruction
 def total(typing: Any, lanes: Any) -> Any:
     """The sum of the lanes."""
 
@@ -96,27 +101,47 @@ def total(typing: Any, lanes: Any) -> Any:
     return types.int64(_LANES), emit
 
 
-@intrinsic
+@instruction
 def above(typing: Any, left: Any, right: Any) -> Any:
     """A bit for each lane in which `left` exceeds `right`, both read without a sign."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _as_bits(builder, builder.icmp_unsigned(">", *arguments))
+        truths = builder.icmp_unsigned(">", *arguments)
+        return builder.zext(builder.bitcast(truths, ir.IntType(LANES)), _WORD)
 
     return types.int64(_LANES, _LANES), emit
 
 
-def _lanewise(symbol: Callable[..., Any], instruction: str) -> None:
-    @type_callable(symbol)
+@instruction
+def lowest(typing: Any, count: Any) -> Any:
+    """The lanes as one bitset, with its lowest `count` bits set."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        wanted = builder.sub(
+            _spread(builder, arguments[0]), _VECTOR(list(range(0, 64 * LANES, 64)))
+        )
+        some = builder.not_(builder.shl(_VECTOR([-1] * LANES), wanted))
+        full = builder.icmp_signed(">", wanted, _VECTOR([63] * LANES))
+        empty = builder.icmp_signed("<", wanted, _VECTOR(None))
+        return builder.select(
+            full, _VECTOR([-1] * LANES), builder.select(empty, _VECTOR(None), some)
+        )
+
+    return _LANES(types.int64), emit
+
+
+def _lanewise(symbol: Callable[..., Any], name: str) -> None:
     def result(typing: Any) -> Any:
         return lambda left, right: _LANES if left == right == _LANES else None
 
-    @lower_builtin(symbol, _LanesType, _LanesType)
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return getattr(builder, instruction)(*arguments)
+        return getattr(builder, name)(*arguments)
+
+    type_callable(symbol)(result)
+    lower_builtin(symbol, _LanesType, _LanesType)(emit)
 
 
-for _symbol, _instruction in {
+for _symbol, _name in {
     operator.and_: "and_",
     operator.or_: "or_",
     operator.xor: "xor",
@@ -126,4 +151,4 @@ for _symbol, _instruction in {
     operator.lshift: "shl",
     operator.rshift: "lshr",
 }.items():
-    _lanewise(_symbol, _instruction)
+    _lanewise(_symbol, _name)

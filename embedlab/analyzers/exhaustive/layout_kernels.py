@@ -1,23 +1,25 @@
-"""Compiled changes of layout, which would otherwise take longer than most searches."""
+"""Compiled changes of layout, which would otherwise take longer than most searches.
+
+Each kernel does the lines from `start` to `stop`, so that large matrices can go in steps.
+"""
 
 from __future__ import annotations
 
-import numpy as np
-
 from embedlab.analyzers.exhaustive.lanes import LANES, load, spread, store
-from embedlab.analyzers.exhaustive.tools import Indices, Words, mix, scratch, zeros
+from embedlab.analyzers.exhaustive.tools import Indices, Words, mix, scratch, unsigned
 from embedlab.core.compiled import kernel
+from embedlab.core.storage import Bools
 
 
 @kernel
-def transpose_bits(rows: Words, order: Words, columns: Words) -> None:
+def transpose_bits(rows: Words, order: Words, start: int, stop: int, columns: Words) -> None:
     """Set bit i of each of `columns` from `rows[order[i]]`, eight 64 x 64 squares at a time."""
     squares = scratch(64 * LANES)
     for word in range(0, rows.shape[1], LANES):
-        for first in range(0, len(order), 64):
+        for first in range(start, stop, 64):
             for i in range(64):
                 lanes = spread(0)
-                if first + i < len(order):
+                if first + i < stop:
                     lanes = load(rows, order[first + i] * rows.shape[1] + word)
                 store(squares, i * LANES, lanes)
             mask = (1 << 32) - 1
@@ -31,43 +33,45 @@ def transpose_bits(rows: Words, order: Words, columns: Words) -> None:
                     store(squares, (i + half) * LANES, lower ^ swapped)
                 mask ^= mask << (half >> 1)
             for j in range(min(64 * LANES, len(columns) - 64 * word)):
-                columns[64 * word + j, first >> 6] = squares[(j & 63) * LANES + (j >> 6)]
+                value = squares[unsigned((j & 63) * LANES + (j >> 6))]
+                columns[unsigned(64 * word + j), unsigned(first >> 6)] = value
 
 
 @kernel
 def transpose_lists(
-    starts: Words, entries: Indices, order: Words, column_starts: Words, column_entries: Indices
+    starts: Words, entries: Indices, order: Words, start: int, stop: int, ends: Words, out: Indices
 ) -> None:
-    """List for each column the places in `order` of its rows. `column_starts` comes zeroed."""
-    for i in range(len(order)):
-        for at in range(starts[order[i]], starts[order[i] + 1]):
-            column_starts[entries[at]] += 1
-    for column in range(1, len(column_starts)):
-        column_starts[column] += column_starts[column - 1]
-    for i in range(len(order) - 1, -1, -1):
-        for at in range(starts[order[i]], starts[order[i] + 1]):
-            column_starts[entries[at]] -= 1
-            column_entries[column_starts[entries[at]]] = i
+    """Append i to the list of each column of row `order[i]`, advancing the lists' `ends`.
+
+    With `out` empty it only advances them, which counts.
+    """
+    for i in range(start, stop):
+        for at in range(unsigned(starts[order[i]]), unsigned(starts[order[i] + 1])):
+            column = unsigned(entries[at])
+            if len(out):
+                out[unsigned(ends[column])] = i
+            ends[column] += 1
 
 
 @kernel
-def first_occurrences(starts: Words, entries: Indices, firsts: Words) -> int:
-    """List the slices `entries[starts[i] : starts[i + 1]]` that repeat no earlier one."""
-    slots = 2 * len(starts)
-    table, count = zeros(slots), 0
-    for line in range(len(starts) - 1):
-        start, size = starts[line], starts[line + 1] - starts[line]
+def mark_distinct(
+    starts: Words, entries: Indices, start: int, stop: int, table: Words, distinct: Bools
+) -> None:
+    """Mark the slices `entries[starts[i] : starts[i + 1]]` that repeat no earlier one.
+
+    `table` is a hash table of one plus their numbers, which starts as zeros.
+    """
+    for line in range(start, stop):
+        first, size = starts[line], starts[line + 1] - starts[line]
         digest = size
         for at in range(size):
-            digest += mix(np.int64(entries[np.uint64(start + at)]), at)
-        slot, new = (digest >> 20) % slots, True
+            digest += mix(entries[unsigned(first + at)], at)
+        slot, new = (digest >> 20) % len(table), True
         while new and table[slot]:
             other = starts[table[slot] - 1]
             new, at = starts[table[slot]] - other != size, 0
             while not new and at < size:
-                new, at = entries[start + at] != entries[other + at], at + 1
-            slot = (slot + 1) % slots
+                new, at = entries[first + at] != entries[other + at], at + 1
+            slot = (slot + 1) % len(table)
         if new:
-            table[slot], firsts[count] = line + 1, line
-            count += 1
-    return count
+            table[slot], distinct[line] = line + 1, True

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,8 @@ from embedlab.analyzers.exhaustive.lanes import LANES
 from embedlab.analyzers.exhaustive.tools import Indices, Words, padded
 from embedlab.core.budget import checkpoint
 from embedlab.core.concept_class import ConceptClass
-from embedlab.core.storage import frozen, unpack
+from embedlab.core.limits import row_blocks
+from embedlab.core.storage import frozen, unpack, word_count
 
 
 def aligned_zeros(rows: int, words: int) -> Words:
@@ -24,10 +25,19 @@ def aligned_zeros(rows: int, words: int) -> Words:
     return memory[start : start + rows * words].reshape(rows, words)
 
 
-def _first_occurrences(starts: Words, entries: Indices) -> Words:
-    checkpoint()
-    firsts = np.empty(len(starts) - 1, dtype=np.int64)
-    return firsts[: layout_kernels.first_occurrences(frozen(starts), frozen(entries), firsts)]
+def _steps(lines: int, items: int) -> Iterator[tuple[int, int]]:
+    """Ranges of the lines, in multiples of 64, with a look at the clock before each."""
+    for start, stop in row_blocks(word_count(lines), items // max(word_count(lines), 1)):
+        checkpoint()
+        yield 64 * start, min(64 * stop, lines)
+
+
+def _distinct(starts: Words, entries: Indices) -> Words:
+    lines = len(starts) - 1
+    table, distinct = np.zeros(2 * lines, dtype=np.int64), np.zeros(lines, dtype=bool)
+    for step in _steps(lines, lines + len(entries)):
+        layout_kernels.mark_distinct(frozen(starts), frozen(entries), *step, table, distinct)
+    return np.flatnonzero(distinct)
 
 
 class Bitsets:
@@ -36,22 +46,33 @@ class Bitsets:
     def __init__(self, words: Words, width: int) -> None:
         self.words, self.width = words, width
 
+    @classmethod
+    def gather(cls, words: Words, order: Words, width: int) -> Bitsets:
+        """The lines `words[order]`, which need not be padded yet."""
+        gathered = aligned_zeros(len(order), padded(width))
+        for start, stop in _steps(len(order), gathered.size):
+            gathered[start:stop, : words.shape[1]] = words[order[start:stop]]
+        return cls(gathered, width)
+
     @cached_property
     def counts(self) -> Words:
-        counts: Words = np.bitwise_count(self.words.view(np.uint64)).sum(axis=1, dtype=np.int64)
+        counts = np.empty(len(self.words), dtype=np.int64)
+        for start, stop in _steps(len(counts), self.words.size):
+            ones = np.bitwise_count(self.words[start:stop].view(np.uint64))
+            ones.sum(axis=1, out=counts[start:stop])
         return counts
 
     def transposed(self, order: Words) -> Bitsets:
         """The columns of the matrix that has these lines, in this order, as its rows."""
-        checkpoint()
         columns = aligned_zeros(self.width, padded(len(order)))
-        layout_kernels.transpose_bits(self.words, order, columns)
+        for step in _steps(len(order), columns.size):
+            layout_kernels.transpose_bits(self.words, order, *step, columns)
         return Bitsets(columns, len(order))
 
     def distinct(self) -> Words:
         """The lines that repeat no earlier one."""
         halves = self.words.view(np.int32)
-        return _first_occurrences(np.arange(len(halves) + 1) * halves.shape[1], halves.ravel())
+        return _distinct(np.arange(len(halves) + 1) * halves.shape[1], halves.ravel())
 
     def common(self, lines: Words) -> Words:
         """Where all of these lines have a one."""
@@ -68,19 +89,24 @@ class Lists:
         self.counts = np.diff(starts)
 
     def transposed(self, order: Words) -> Lists:
-        checkpoint()
-        starts = np.zeros(self.width + 1, dtype=np.int64)
-        entries = np.empty(self.counts[order].sum(), dtype=np.int32)
-        layout_kernels.transpose_lists(self.starts, self.entries, order, starts, entries)
+        size, counts = int(self.counts[order].sum()), np.zeros(self.width + 1, dtype=np.int64)
+        append = partial(layout_kernels.transpose_lists, self.starts, self.entries, order)
+        for step in _steps(len(order), size):
+            append(*step, counts[1:], np.empty(0, dtype=np.int32))
+        starts, entries = counts.cumsum(), np.empty(size, dtype=np.int32)
+        ends = starts.copy()
+        for step in _steps(len(order), size):
+            append(*step, ends, entries)
         return Lists(starts, entries, len(order))
 
     def distinct(self) -> Words:
-        return _first_occurrences(self.starts, self.entries)
+        return _distinct(self.starts, self.entries)
 
     def common(self, lines: Words) -> Words:
         ones = np.concatenate([self.entries[self.starts[i] : self.starts[i + 1]] for i in lines])
         positions, counts = np.unique(ones, return_counts=True)
-        return positions[counts == len(lines)].astype(np.int64)
+        shared: Words = positions[counts == len(lines)].astype(np.int64)
+        return shared
 
 
 class Matrix:
@@ -94,9 +120,7 @@ class Matrix:
         if store.is_sparse:
             self.rows = Lists(*store.csr(), n)
         else:
-            bits = store.bits()
-            self.rows = Bitsets(aligned_zeros(m, padded(n)), n)
-            self.rows.words[:, : bits.shape[1]] = bits.view(np.int64)
+            self.rows = Bitsets.gather(store.bits().view(np.int64), np.arange(m), n)
         self._orbits: dict[int, Words] = {}
 
     @cached_property

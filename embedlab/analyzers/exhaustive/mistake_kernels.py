@@ -6,8 +6,7 @@ d - 1, and so 2^(d - 1) rows each. The most even column goes first, and its smal
 
 from __future__ import annotations
 
-import numpy as np
-from numba.extending import register_jitable
+from typing import NamedTuple
 
 from embedlab.analyzers.exhaustive.lanes import LANES, above, load, ones, spread, store
 from embedlab.analyzers.exhaustive.tools import (
@@ -17,22 +16,88 @@ from embedlab.analyzers.exhaustive.tools import (
     Words,
     cutoff,
     heapify,
+    inlined,
+    low_bits,
     mix,
     pop_least,
     scratch,
     take_task,
+    unsigned,
     word_start,
     zeros,
 )
 from embedlab.core.compiled import kernel, popcount, trailing_zeros
 
-MEMORY_WORDS = 1 << 22  # For the sets of rows that have failed.
+_MEMORY_WORDS = 1 << 22  # For the sets of rows that have failed.
+_BATCH = 128  # The most even of so many columns is as good as any, and far quicker to find.
 
 
-@register_jitable
+class _Rows(NamedTuple):
+    """Each level's set of rows: a bitset of `words` words, and the list of those that are in use."""
+
+    members: Words
+    used: Words
+    lengths: Words
+    words: int
+
+
+@inlined
 def _key(column: int, inside: int, size: int) -> int:
     """Sorts the most even column first. The last bit is the answer of its smaller side."""
     return abs(2 * inside - size) << 32 | column << 1 | (2 * inside < size)
+
+
+@inlined
+def _narrow(
+    rows: _Rows,
+    level: int,
+    column: int,
+    answer: int,
+    blocks: Words,
+    starts: Words,
+    entries: Indices,
+) -> None:
+    """Give `level` those rows of the level above that have this answer in the column."""
+    members, used, lengths, words = rows
+    parent, child, length = (level - 1) * words, level * words, 0
+    for at in range(lengths[level]):
+        members[child + used[child + at]] = 0
+    if len(blocks) or not answer:
+        for at in range(lengths[level - 1]):
+            word = used[parent + at]
+            mask = members[parent + word]
+            if len(blocks):
+                mask &= blocks[word_start(column, words) + word * LANES] ^ (answer - 1)
+            members[child + word], used[child + length] = mask, word
+            length += mask != 0
+    if not len(blocks):  # The column's rows are added to none, or taken from all.
+        for at in range(starts[column], starts[column + 1]):
+            word, bit = entries[at] >> 6, 1 << (entries[at] & 63)
+            if members[parent + word] & bit:
+                if members[child + word] == 0:
+                    used[child + length] = word
+                    length += 1
+                members[child + word] ^= bit
+    lengths[level] = length
+
+
+@inlined
+def _tally(
+    rows: _Rows, level: int, starts: Words, entries: Indices, hits: Words, touched: Words
+) -> tuple[int, int]:
+    """Count the level's rows in each column. Give the number of columns touched, and of ones."""
+    first, count, steps = level * rows.words, 0, 0
+    for at in range(first, first + rows.lengths[level]):
+        bits = rows.members[first + rows.used[at]]
+        while bits:
+            row = 64 * rows.used[at] + trailing_zeros(bits)
+            bits &= bits - 1
+            for along in range(unsigned(starts[row]), unsigned(starts[row + 1])):
+                touched[unsigned(count)] = column = unsigned(entries[along])
+                count += hits[column] == 0
+                hits[column] += 1
+            steps += 2 + starts[row + 1] - starts[row]
+    return count, steps
 
 
 @kernel
@@ -50,134 +115,108 @@ def search(
     queue: Words,
     fuel: int,
 ) -> int:
-    """Task i looks for a tree whose first column and answer are `divmod(roots[i], 2)`.
+    """Task i looks for a tree, of `depth` >= 2, whose first move is `roots[i]`.
 
-    The matrix comes either as `blocks`, its columns' bitsets interleaved in eights, or as the lists
-    of its rows and of its columns. The other form is empty.
+    A move is twice a column plus the answer to try first. The matrix comes either as `blocks`, its
+    columns' bitsets interleaved in eights, or as the lists of its rows and of its columns. The
+    other form is empty.
     """
-    words, sparse = (m + 63) // 64, len(blocks) == 0
-    # Level k holds a set of rows, as a bitset with the list of the words in use, and the heap of
-    # the columns not yet tried on it. `moves` has the column and answer that are being tried.
+    words = (m + 63) // 64
     members, used, lengths = zeros(depth * words), scratch(depth * words), zeros(depth)
-    keys, untried = scratch(depth * n), scratch(depth)
+    rows = _Rows(members, used, lengths, words)
+    for word in range(words):
+        members[word], used[word] = low_bits(m - 64 * word), word
+    # Each level has a heap of the moves not yet tried among the columns scanned so far, the move
+    # in hand, whether that has got to its second side, and its node of the tree.
+    keys, untried, scanned = scratch(depth * n), scratch(depth), scratch(depth)
     moves, sides, nodes = scratch(depth), scratch(depth), scratch(depth)
     sizes, slots = scratch(depth), scratch(depth)
-    hits, touched, lanes = zeros(n), scratch(n), scratch(LANES)
+    hits, touched, insides = zeros(0 if len(blocks) else n), scratch(n), scratch(LANES)
     # Many paths lead to one set of rows. A slot has the whole set, so a hit is never by chance.
-    capacity = max(min(MEMORY_WORDS // words, fuel >> 9, 1 << 16), 1)
-    failed, labels = scratch(capacity * words), zeros(capacity)
+    capacity = max(min(_MEMORY_WORDS // words, fuel >> 9, 1 << 16), 1)
+    failed, failed_sizes, failed_depths = (
+        scratch(capacity * words),
+        zeros(capacity),
+        zeros(capacity),
+    )
 
-    for word in range(words):
-        members[word] = -1 if 64 * word + 64 <= m else (1 << (m & 63)) - 1
-        used[word] = word
     lengths[0], nodes[0] = words, 0
+    level, task, descend = 0, 0, False
     while True:
-        task = take_task(queue)
-        if task >= cutoff(queue):
-            return EXHAUSTED
-        level, moves[0], sides[0] = 0, roots[task], 0
-        while True:
-            if fuel < 0 or task >= cutoff(queue):
-                return ABANDONED
+        if level == 0 and not descend:
+            task = take_task(queue)
+            if task >= cutoff(queue):
+                return EXHAUSTED
+            moves[0], sides[0], descend = roots[task], 0, True
+        if fuel < 0 or task >= cutoff(queue):
+            return ABANDONED
+
+        if descend:
             column, answer = moves[level] >> 1, (moves[level] ^ sides[level]) & 1
-            witness[nodes[level]] = column
-            parent, level = level * words, level + 1
-            child, length, missing = level * words, 0, depth - level
-            nodes[level] = 2 * nodes[level - 1] + 1 + answer
-
-            for at in range(lengths[level]):
-                members[child + used[child + at]] = 0
-            if not (sparse and answer):
-                for at in range(lengths[level - 1]):
-                    word = used[parent + at]
-                    mask = members[parent + word]
-                    if not sparse:
-                        mask &= blocks[word_start(column, words) + word * LANES] ^ (answer - 1)
-                    members[child + word], used[child + length] = mask, word
-                    length += mask != 0
-            if sparse:
-                for at in range(starts[column], starts[column + 1]):
-                    word, bit = entries[at] >> 6, 1 << (entries[at] & 63)
-                    if members[parent + word] & bit:
-                        if members[child + word] == 0:
-                            used[child + length] = word
-                            length += 1
-                        members[child + word] ^= bit
-                fuel -= 3 * (starts[column + 1] - starts[column])
-            size, digest = 0, 0
-            for at in range(length):
-                word = used[child + at]
-                size += popcount(members[child + word])
-                digest += mix(members[child + word], word)
-            lengths[level], sizes[level] = length, size
-            slots[level] = slot = (digest >> 20) % capacity
+            witness[nodes[level]], nodes[level + 1] = column, 2 * nodes[level] + 1 + answer
+            level += 1
+            _narrow(rows, level, column, answer, blocks, starts, entries)
             fuel -= 60 + 8 * lengths[level - 1]
+            fuel -= 0 if len(blocks) else 3 * (starts[column + 1] - starts[column])
+            first, size, digest = level * words, 0, 0
+            for at in range(first, first + lengths[level]):
+                size += popcount(members[first + used[at]])
+                digest += mix(members[first + used[at]], used[at])
+            slot = (digest >> 20) % capacity
+            known = failed_sizes[slot] == size and failed_depths[slot] <= depth - level
+            for at in range(first, first + lengths[level] * known):
+                known &= failed[slot * words + used[at]] == members[first + used[at]]
+            sizes[level], slots[level], untried[level], scanned[level] = size, slot, 0, n * known
 
-            known = labels[slot] >> 8 == size and labels[slot] & 255 <= missing
-            for at in range(length if known else 0):
-                word = used[child + at]
-                known &= failed[slot * words + word] == members[child + word]
-            need, count, base = 1 << (missing - 1), 0, level * n
-            if not known and sparse:
-                seen = 0
-                for at in range(length):
-                    word = used[child + at]
-                    bits = members[child + word]
-                    while bits:
-                        row = 64 * word + trailing_zeros(bits)
-                        bits &= bits - 1
-                        for along in range(row_starts[row], row_starts[row + 1]):
-                            touched[seen] = other = row_entries[along]
-                            seen += hits[other] == 0
-                            hits[other] += 1
-                        fuel -= 10 + 5 * (row_starts[row + 1] - row_starts[row])
-                for at in range(seen):
-                    other = touched[at]
-                    if need <= hits[other] <= size - need:
-                        keys[base + count] = _key(other, hits[other], size)
-                        count += 1
-                    hits[other] = 0
-            elif not known:
-                for first in range(0, n, LANES):
+        first, base, size = level * words, level * n, sizes[level]
+        need, count = 1 << (depth - level - 1), 0
+        if not untried[level] and scanned[level] < n:
+            if len(blocks):
+                block = scanned[level]
+                while block < n and count < (_BATCH if need > 1 else 1):
                     inside = spread(0)
-                    for at in range(np.uint64(child), np.uint64(child + length)):
-                        rows = spread(members[np.uint64(child + used[at])])
-                        inside = inside + ones(
-                            load(blocks, first * words + used[at] * LANES) & rows
-                        )
-                    fuel -= 4 + 2 * length
+                    for place in range(unsigned(first), unsigned(first + lengths[level])):
+                        mask = spread(members[unsigned(first + used[place])])
+                        bits = load(blocks, block * words + used[place] * LANES)
+                        inside = inside + ones(bits & mask)
                     alive = above(spread(size - 2 * need + 1), inside - spread(need))
-                    store(lanes, 0, inside)
+                    store(insides, 0, inside)
                     while alive:
                         lane = trailing_zeros(alive)
                         alive &= alive - 1
-                        keys[base + count] = _key(first + lane, lanes[lane], size)
+                        keys[base + count] = _key(block + lane, insides[lane], size)
                         count += 1
-                    if count and missing == 1:
-                        break
+                    block += LANES
+                    fuel -= 4 + 2 * lengths[level]
+                scanned[level] = block
+            else:
+                seen, steps = _tally(rows, level, row_starts, row_entries, hits, touched)
+                for at in range(seen):
+                    column = touched[at]
+                    keys[base + count] = _key(column, hits[column], size)
+                    count += need <= hits[column] <= size - need
+                    hits[column] = 0
+                scanned[level] = n
+                fuel -= 5 * steps
             heapify(keys, base, count)
             untried[level] = count
             fuel -= 10 * count
 
-            if count and missing == 1:
-                witness[nodes[level]] = (keys[base] & 0xFFFFFFFF) >> 1
+        descend = untried[level] > 0
+        if not descend:
+            failed_sizes[slots[level]], failed_depths[slots[level]] = size, depth - level
+            for word in range(words):
+                failed[unsigned(slots[level] * words + word)] = members[unsigned(first + word)]
+            fuel -= words
+            level -= 1
+            continue
+        moves[level], sides[level] = pop_least(keys, base, untried[level]) & 0xFFFFFFFF, 0
+        untried[level] -= 1
+        if need == 1:  # This node is done, and so is each one above that was on its second side.
+            witness[nodes[level]] = moves[level] >> 1
+            level -= 1
+            while sides[level]:
+                if level == 0:
+                    return task
                 level -= 1
-                while sides[level]:
-                    if level == 0:
-                        return task
-                    level -= 1
-                sides[level] = 1
-                continue
-            while level and not untried[level]:
-                labels[slots[level]] = sizes[level] << 8 | depth - level
-                for at in range(words):
-                    failed[np.uint64(slots[level] * words + at)] = members[
-                        np.uint64(level * words + at)
-                    ]
-                fuel -= words // 4
-                level -= 1
-            if level == 0:
-                break
-            moves[level] = pop_least(keys, level * n, untried[level]) & 0xFFFFFFFF
-            untried[level] -= 1
-            sides[level] = 0
+            sides[level] = 1

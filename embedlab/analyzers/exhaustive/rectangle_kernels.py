@@ -4,19 +4,28 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-from numba.extending import register_jitable
-
-from embedlab.analyzers.exhaustive.lanes import LANES, above, load, ones, spread, store, total
+from embedlab.analyzers.exhaustive.lanes import (
+    LANES,
+    above,
+    load,
+    lowest,
+    ones,
+    spread,
+    store,
+    total,
+)
 from embedlab.analyzers.exhaustive.tools import (
     ABANDONED,
     EXHAUSTED,
     Indices,
     Words,
+    compiled,
     cutoff,
+    inlined,
     padded,
     scratch,
     take_task,
+    unsigned,
     zeros,
 )
 from embedlab.core.compiled import kernel, trailing_zeros
@@ -25,7 +34,7 @@ COUNTER_LIMIT = 16  # Four bit planes count this far.
 TILE = 64 * LANES
 
 
-@register_jitable
+@inlined
 def _frequent(
     columns: Words,
     stride: int,
@@ -37,16 +46,17 @@ def _frequent(
 ) -> Any:
     """Of 512 rows, those in at least `times` of the listed columns, by bit-sliced counters."""
     reached = spread(0)
-    if times == 2:
-        once = spread(0)
-        for at in range(np.uint64(start), np.uint64(stop)):
+    if times <= 3:
+        once, twice = spread(-(times < 3)), spread(0)
+        for at in range(unsigned(start), unsigned(stop)):
             column = load(columns, listed[at] * stride + offset)
-            once, reached = once | column, reached | (once & column)
+            reached = reached | (twice & column)
+            once, twice = once | column, twice | (once & column)
         return reached
     preset = COUNTER_LIMIT - times
     units, twos = spread(-(preset & 1)), spread(-(preset >> 1 & 1))
     fours, eights = spread(-(preset >> 2 & 1)), spread(-(preset >> 3 & 1))
-    for at in range(np.uint64(start), np.uint64(stop)):
+    for at in range(unsigned(start), unsigned(stop)):
         carry = load(columns, listed[at] * stride + offset)
         units, carry = units ^ carry, units & carry
         twos, carry = twos ^ carry, twos & carry
@@ -55,26 +65,30 @@ def _frequent(
     return reached
 
 
-@register_jitable
-def _list_bits(words: Words, start: int, size: int, listed: Words, end: int) -> int:
-    """Append to `listed[:end]` the set bits, below `size`, of the bitset at `start`."""
-    for first in range(0, padded(size), LANES):
-        occupied = above(load(words, start + first), spread(0))
+@inlined
+def _list_bits(words: Words, start: int, count: int, listed: Words, end: int) -> int:
+    """Append to `listed[:end]` the set bits of the `count` words from `start` on."""
+    for group in range(0, count, 64):
+        occupied = 0
+        for first in range(0, min(count - group, 64), LANES):
+            occupied |= above(load(words, start + group + first), spread(0)) << first
         while occupied:
-            word = first + trailing_zeros(occupied)
+            word = group + trailing_zeros(occupied)
             occupied &= occupied - 1
-            bits = words[np.uint64(start + word)]
-            while bits:
-                position = 64 * word + trailing_zeros(bits)
-                if position >= size:
-                    return end
-                listed[np.uint64(end)] = position
-                end += 1
+            bits = words[unsigned(start + word)]
+            # Most words hold one bit or two, which are taken without a branch to mispredict.
+            while True:
+                listed[unsigned(end)] = 64 * word + trailing_zeros(bits)
                 bits &= bits - 1
+                listed[unsigned(end + 1)] = 64 * word + trailing_zeros(bits)
+                end += 1 + (bits != 0)
+                bits &= bits - 1
+                if not bits:
+                    break
     return end
 
 
-@register_jitable
+@compiled
 def _extend(
     rows: Words,
     columns: Words,
@@ -116,15 +130,15 @@ def _extend(
         by_columns = total(counts) * (padded(row) // 4 + 4)
         by_rows = (places[level] - starts[level]) * (row_words // LANES + 2)
         if width <= COUNTER_LIMIT and by_columns < by_rows:
-            count = _list_bits(common, shared, n, listed, np.int64(0))
+            count = _list_bits(common, shared, row_words, listed, 0)
             for first in range(0, padded(row), LANES):
-                lanes = _frequent(columns, column_words, first, listed, np.int64(0), count, width)
-                store(frequent, first, lanes)
-            end = _list_bits(frequent, np.int64(0), row, joining, end)
+                lanes = _frequent(columns, column_words, first, listed, 0, count, width)
+                store(frequent, first, lanes & lowest(row - 64 * first))
+            end = _list_bits(frequent, 0, padded(row), joining, end)
             fuel -= 50 + by_columns
         else:
-            for place in range(np.uint64(starts[level]), np.uint64(places[level])):
-                joining[np.uint64(end)] = other = joining[place]
+            for place in range(unsigned(starts[level]), unsigned(places[level])):
+                joining[unsigned(end)] = other = joining[place]
                 counts = spread(0)
                 for first in range(0, row_words, LANES):
                     lanes = load(common, shared + first) & load(rows, other * row_words + first)
@@ -157,7 +171,7 @@ def search_bitsets(
 ) -> int:
     """Task i looks among the rectangles whose last row is `lasts[i]`. The bitsets come flat."""
     while True:
-        task = take_task(queue)
+        task: int = take_task(queue)
         if task >= cutoff(queue):
             return EXHAUSTED
         outcome, fuel = _extend(
@@ -188,7 +202,7 @@ def search_lists(
     """
     hits, near, floor = zeros(len(order)), scratch(len(order)), 0
     while True:
-        task = take_task(queue)
+        task: int = take_task(queue)
         if task >= cutoff(queue):
             return EXHAUSTED
         last = lasts[task]
@@ -196,15 +210,15 @@ def search_lists(
         # Each task counts up from a floor of its own, so that the counts need no clearing.
         floor, m, n = floor + len(column_starts), 0, stop - start
         for at in range(start, stop):
-            place = first = np.uint64(column_starts[entries[at]])
-            while column_entries[place] < last:
-                row = column_entries[place]
-                hits[np.uint32(row)] = count = max(hits[np.uint32(row)], floor) + 1
+            place = first = column_starts[entries[at]]
+            while column_entries[unsigned(place)] < last:
+                row = unsigned(column_entries[unsigned(place)])
+                hits[row] = count = max(hits[row], floor) + 1
                 if count == floor + width:
                     near[m] = row
                     m += 1
-                place += np.uint64(1)
-            fuel -= 10 + 2 * np.int64(place - first)
+                place += 1
+            fuel -= 10 + 2 * (place - first)
         if fuel < 0:
             return ABANDONED
         if m + 1 < height:
@@ -246,7 +260,7 @@ def search_pairs(
     The tile's columns are one vector each, so they stay in the cache and need no transposed matrix.
     """
     while True:
-        task = take_task(queue)
+        task: int = take_task(queue)
         if task >= cutoff(queue):
             return EXHAUSTED
         tile, frequent = zeros(n * LANES), scratch(LANES)
@@ -255,7 +269,7 @@ def search_pairs(
             fuel -= 10 + 2 * (stop - start)
             if fuel < 0 or task >= cutoff(queue):
                 return ABANDONED
-            lanes = _frequent(tile, np.int64(LANES), np.int64(0), entries, start, stop, width)
+            lanes = _frequent(tile, LANES, 0, entries, start, stop, width)
             occupied = above(lanes, spread(0))
             if occupied:
                 store(frequent, 0, lanes)

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from embedlab.analyzers.exhaustive import rectangle_kernels as kernels
-from embedlab.analyzers.exhaustive.layouts import Bitsets, Lists, Matrix, aligned_zeros
+from embedlab.analyzers.exhaustive.layouts import Bitsets, Lists, Matrix
 from embedlab.analyzers.exhaustive.tools import Words
 from embedlab.analyzers.exhaustive.workers import UNLIMITED, Outcome, Workers
 from embedlab.core.claims import Claim
@@ -59,7 +59,9 @@ class RectangleSearch:
             return axis, Outcome(lines) if len(lines) else Outcome(refuted=True)
         # Tiles cost a vector for each one and each 512 rows; lists, a step for each one and each
         # other one in its column.
-        tiled = s == 2 and t <= kernels.COUNTER_LIMIT and not matrix.symmetries
+        tiled = (
+            s == 2 and t <= kernels.COUNTER_LIMIT and m >= kernels.TILE and not matrix.symmetries
+        )
         if tiled and isinstance(rows, Lists) and len(rows.entries) * kernels.TILE > 2 * m * n:
             kernel = partial(kernels.search_pairs, rows.starts, rows.entries, n, t)
             return 0, self._workers.run(kernel, -(-m // kernels.TILE), 2, fuel)
@@ -73,8 +75,7 @@ class RectangleSearch:
             order = np.argsort(-side.counts, kind="stable")
             lines = side
             if isinstance(side, Bitsets):
-                lines = Bitsets(aligned_zeros(*side.words.shape), side.width)
-                side.words.take(order, axis=0, out=lines.words, mode="clip")
+                lines = Bitsets.gather(side.words, order, side.width)
             self._sorted[axis] = order, lines, side.transposed(order)
         order, lines, crossing = self._sorted[axis]
         lasts = self._matrix.lasts(axis, order[: np.count_nonzero(side.counts >= width)])
@@ -82,6 +83,8 @@ class RectangleSearch:
             bitsets = lines.words.ravel(), crossing.words.ravel(), len(order), side.width
             kernel = partial(kernels.search_bitsets, *bitsets, height, width, lasts)
         else:
+            assert isinstance(lines, Lists)
+            assert isinstance(crossing, Lists)
             lists = lines.starts, lines.entries, order, crossing.starts, crossing.entries
             kernel = partial(kernels.search_lists, *lists, height, width, lasts)
         outcome = self._workers.run(kernel, len(lasts), height, fuel)

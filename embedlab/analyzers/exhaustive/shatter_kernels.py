@@ -1,38 +1,163 @@
-"""Searches for `size` shattered columns. Each leaves them in `witness`.
+"""The search for shattered columns of a matrix that is stored as bitsets.
 
 The chosen columns cut the rows into cells. With r columns still to choose, a column stays a
-candidate only if it leaves 2^(r - 1) rows on both sides of every cell.
+candidate only if it leaves 2^(r - 1) rows on both sides of every cell. A candidate is only ever
+joined by those before it, and they are tested eight at a time, on the smallest cell first.
 """
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-from numba.extending import register_jitable
-
-from embedlab.analyzers.exhaustive.lanes import LANES, above, load, ones, spread, store
+from embedlab.analyzers.exhaustive.lanes import LANES, above, load, ones, spread, store, total
 from embedlab.analyzers.exhaustive.tools import (
     ABANDONED,
     EXHAUSTED,
-    Indices,
     Words,
     cutoff,
     heapify,
+    inlined,
+    low_bits,
     pop_least,
     scratch,
     take_task,
+    unsigned,
     word_start,
-    zeros,
 )
-from embedlab.core.compiled import kernel, popcount, trailing_zeros
+from embedlab.core.compiled import kernel, trailing_zeros
 
-FEW_WORDS = 4  # Up to here cells keep their empty words, as loops of one length are predicted.
+_FEW_WORDS = 4  # Up to here cells keep their empty words, as loops of one length are predicted.
+_REMEMBERED = 64 * LANES  # So many candidates of a level remember which others may join them.
 
 
-@kernel
-def search_bitsets(
-    columns: Words,
+class _Cells(NamedTuple):
+    """Level k has the cells 2^k to 2^(k + 1) - 1, the smallest first.
+
+    Cell c is the list, from `ends[c - 1]` to `ends[c]`, of its nonempty words: the offset of each
+    within a block of candidates, and the mask of its rows.
+    """
+
+    sizes: Words
+    ends: Words
+    offsets: Words
+    masks: Words
+
+
+class _Candidates(NamedTuple):
+    """Level k has the places from k * stride on, in blocks of eight."""
+
+    columns: Words
+    blocks: Words  # Their bitsets, interleaved word by word.
+    insides: Words  # How many rows of each cell they have, interleaved cell by cell.
+    stride: int
+    words: int
+
+
+@inlined
+def _counts_start(candidates: _Candidates, level: int, place: int) -> int:
+    return (candidates.stride << level) - candidates.stride + word_start(place, 1 << level)
+
+
+@inlined
+def _bits_start(candidates: _Candidates, level: int, place: int) -> int:
+    return word_start(level * candidates.stride + place, candidates.words)
+
+
+@inlined
+def _inside(cells: _Cells, cell: int, blocks: Words, block: int) -> Any:
+    """How many rows of the cell each candidate of a block has."""
+    inside = spread(0)
+    for at in range(unsigned(cells.ends[cell - 1]), unsigned(cells.ends[cell])):
+        inside = inside + ones(load(blocks, block + cells.offsets[at]) & spread(cells.masks[at]))
+    return inside
+
+
+@inlined
+def _fill(cells: _Cells, candidates: _Candidates, level: int, count: int, bitsets: Words) -> None:
+    """Lay out the first `count` candidates of a level, once their columns are known."""
+    for place in range(count):
+        column = unsigned(candidates.columns[level * candidates.stride + place])
+        start = _bits_start(candidates, level, place)
+        for word in range(candidates.words):
+            candidates.blocks[unsigned(start + word * LANES)] = bitsets[column, word]
+    for first in range(0, count, LANES):
+        block, counts = (
+            _bits_start(candidates, level, first),
+            _counts_start(candidates, level, first),
+        )
+        for cell in range(1 << level):
+            inside = _inside(cells, (1 << level) + cell, candidates.blocks, block)
+            store(candidates.insides, counts + cell * LANES, inside)
+
+
+@inlined
+def _survivors(
+    cells: _Cells, candidates: _Candidates, level: int, place: int, first: int, need: int
+) -> tuple[int, int]:
+    """Which of a block, with the candidate at `place`, cut each cell in four of `need` rows.
+
+    Also the number of words that it took to tell.
+    """
+    blocks, insides = candidates.blocks, candidates.insides
+    chosen, block = _bits_start(candidates, level, place), _bits_start(candidates, level, first)
+    own, counts = _counts_start(candidates, level, place), _counts_start(candidates, level, first)
+    alive, cell = (1 << min(place - first, LANES)) - 1, 1 << level
+    at = start = cells.ends[unsigned(cell - 1)]
+    while alive and cell < 2 << level:
+        both, end = spread(0), cells.ends[unsigned(cell)]
+        while at < end:
+            offset = cells.offsets[unsigned(at)]
+            rows = spread(cells.masks[unsigned(at)]) & spread(blocks[unsigned(chosen + offset)])
+            both = both + ones(load(blocks, block + offset) & rows)
+            at += 1
+        inside = insides[unsigned(own)]
+        outside = cells.sizes[unsigned(cell)] - inside
+        # A count that is too small wraps around, so one comparison tests both ends of a range.
+        failed = above(both - spread(need), spread(inside - 2 * need))
+        failed |= above(load(insides, counts) - both - spread(need), spread(outside - 2 * need))
+        alive &= ~failed
+        cell, own, counts = cell + 1, own + LANES, counts + LANES
+    return alive, at - start
+
+
+@inlined
+def _split(cells: _Cells, candidates: _Candidates, level: int, place: int, keys: Words) -> None:
+    """Make the cells of the next level."""
+    chosen, own = _bits_start(candidates, level, place), _counts_start(candidates, level, place)
+    for i in range(1 << level):
+        cell, inside = (1 << level) + i, candidates.insides[own + i * LANES]
+        keys[2 * i] = (cells.sizes[cell] - inside) << 32 | 2 * cell
+        keys[2 * i + 1] = inside << 32 | 2 * cell + 1
+    count = 2 << level
+    heapify(keys, 0, count)
+    end = cells.ends[count - 1]
+    for rank in range(count):
+        key = pop_least(keys, 0, count - rank)
+        parent, flip = (key & 0xFFFFFFFF) >> 1, (key & 1) - 1
+        for at in range(unsigned(cells.ends[parent - 1]), unsigned(cells.ends[parent])):
+            mask = cells.masks[at] & (
+                candidates.blocks[unsigned(chosen + cells.offsets[at])] ^ flip
+            )
+            cells.offsets[unsigned(end)], cells.masks[unsigned(end)] = cells.offsets[at], mask
+            end += (mask != 0) | (candidates.words <= _FEW_WORDS)
+        cells.ends[count + rank], cells.sizes[count + rank] = end, key >> 32
+
+
+@inlined
+def _unevenness(cells: _Cells, level: int, blocks: Words, block: int, need: int) -> Any:
+    """A sum of squares over the cells of a level, in which those with few spare rows weigh most."""
+    score = spread(0)
+    for cell in range(1 << level, 2 << level):
+        inside = _inside(cells, cell, blocks, block)
+        excess = inside + inside - spread(cells.sizes[cell])
+        weight = int(65536.0 / (cells.sizes[cell] - 1.5 * need))
+        score = score + excess * excess * spread(weight)
+    return score >> spread(8)
+
+
+@kernel(error_model="numpy")
+def search(
+    bitsets: Words,
     m: int,
     order: Words,
     size: int,
@@ -42,215 +167,95 @@ def search_bitsets(
     queue: Words,
     fuel: int,
 ) -> int:
-    """Task i looks among the sets whose last column is `order[lasts[i]]`.
+    """Task i looks for `size` >= 2 shattered columns of which `order[lasts[i]]` is the last.
 
-    A candidate is only ever joined by those before it. With `breadth` zero the search is complete,
-    and the most even candidates come first, so that the uneven ones prune their many successors.
-    Otherwise the most even come last, and only that many of them are tried.
+    With `breadth` zero the search is complete, and the most even candidates come first, so that
+    the uneven ones, which prune most, have most before them. Otherwise the most even come last,
+    and only that many are tried, except for the last two columns: those cost little to exhaust.
     """
-    n, words = len(order), (m + 63) // 64
+    n, words, levels = len(order), (m + 63) // 64, size - 1
     stride = (n + LANES - 1) // LANES * LANES
-    # Level k has its candidates, and their bitsets interleaved in blocks of eight.
-    candidates, blocks = scratch(size * stride), scratch(size * stride * words)
-    places, stops, keys = scratch(size), scratch(size), scratch(n)
-    # Cell c splits into the cells 2c and 2c + 1. It is the list of its nonempty words, from
-    # `ends[c - 1]` to `ends[c]`: the word's offset in a block, and its rows.
-    ends, sizes = scratch(1 << size), scratch(1 << size)
-    capacity = min(words << size, size * m + (FEW_WORDS << size)) + 1
-    offsets, masks = scratch(capacity), scratch(capacity)
-    survivors, scores = scratch(stride), scratch(LANES)
-    ends[0], ends[1], sizes[1] = 0, words, m
+    blocks, insides = scratch(levels * stride * words), scratch(stride << levels)
+    candidates = _Candidates(scratch(levels * stride), blocks, insides, stride, words)
+    capacity = min(words << levels, levels * m + (_FEW_WORDS << levels))
+    cells = _Cells(scratch(1 << levels), scratch(1 << levels), scratch(capacity), scratch(capacity))
+    places, stops, keys = scratch(levels), scratch(levels), scratch(max(n, 1 << levels))
+    survivors, scores = scratch(n), scratch(LANES)
+    joining = scratch(levels * _REMEMBERED * LANES)
+
+    cells.ends[0], cells.ends[1], cells.sizes[1] = 0, words, m
     for word in range(words):
-        offsets[word] = word * LANES
-        masks[word] = -1 if 64 * word + 64 <= m else (1 << (m & 63)) - 1
+        cells.offsets[word] = word * LANES
+        cells.masks[word] = low_bits(m - 64 * word)
     for place in range(n):
-        candidates[place] = order[place]
-        _interleave(columns, order[place], words, blocks, place)
+        candidates.columns[place] = order[place]
+    _fill(cells, candidates, 0, n, bitsets)
 
+    level = task = 0
     while True:
-        task = take_task(queue)
-        if task >= cutoff(queue):
-            return EXHAUSTED
-        level, places[0] = 0, lasts[task]
-        while True:
-            place, base = places[level], level * stride
-            witness[level] = candidates[base + place]
-            missing = size - level - 1
-            chosen = word_start(base + place, words)
-            end, first_cell = ends[(2 << level) - 1], 2 << level
-            for cell in range(np.uint64(first_cell), np.uint64(2 * first_cell)):
-                parent, count = cell >> np.uint64(1), 0
-                flip = -np.int64(cell & np.uint64(1))
-                for at in range(np.uint64(ends[parent - np.uint64(1)]), np.uint64(ends[parent])):
-                    offsets[np.uint64(end)] = offset = offsets[at]
-                    masks[np.uint64(end)] = mask = masks[at] & (
-                        blocks[np.uint64(chosen + offset)] ^ flip
-                    )
-                    count += popcount(mask)
-                    end += (mask != 0) | (words <= FEW_WORDS)
-                ends[cell], sizes[cell] = end, count
-            fuel -= 50 + 3 * (end - ends[first_cell - 1])
-
-            need, count = 1 << (missing - 1), 0
-            for first in range(0, place, LANES):
-                if fuel < 0 or task >= cutoff(queue):
-                    return ABANDONED
-                alive, cell = (1 << min(place - first, LANES)) - 1, np.uint64(first_cell)
-                while alive and cell < np.uint64(2 * first_cell):
-                    inside = _inside(blocks, (base + first) * words, ends, offsets, masks, cell)
-                    alive &= ~above(inside - spread(need), spread(sizes[cell] - 2 * need))
-                    cell += np.uint64(1)
-                fuel -= 5 + 2 * (ends[cell - np.uint64(1)] - ends[first_cell - 1])
-                if alive and missing == 1:
-                    witness[level + 1] = candidates[base + first + trailing_zeros(alive)]
-                    return task
-                survivors[first >> 3] = alive
-                count += popcount(alive)
-
-            if count >= missing:
-                count = 0
-                for first in range(0, place, LANES):
-                    alive, score = survivors[first >> 3], spread(0)
-                    if alive and missing > 2:
-                        for cell in range(np.uint64(first_cell), np.uint64(2 * first_cell)):
-                            inside = _inside(
-                                blocks, (base + first) * words, ends, offsets, masks, cell
-                            )
-                            excess = inside + inside - spread(sizes[cell])
-                            weight = np.int64(65536.0 / (sizes[cell] - 1.5 * need))
-                            score = score + excess * excess * spread(weight)
-                        fuel -= 2 * (end - ends[first_cell - 1])
-                    store(scores, 0, score)
-                    while alive:
-                        lane = trailing_zeros(alive)
-                        alive &= alive - 1
-                        keys[count] = min(scores[lane] >> 8, (1 << 31) - 1) << 32 | first + lane
-                        count += 1
-                heapify(keys, np.int64(0), count)
-                for rank in range(count):
-                    source = pop_least(keys, np.int64(0), count - rank) & 0xFFFFFFFF
-                    target = base + stride + (count - 1 - rank if breadth else rank)
-                    candidates[target] = column = candidates[base + source]
-                    _interleave(columns, column, words, blocks, target)
-                fuel -= count * (20 + words)
-                level += 1
-                if breadth:
-                    places[level], stops[level] = count, max(count - breadth, missing - 1) - 1
-                else:
-                    places[level], stops[level] = missing - 2, count
-
-            while level:
-                places[level] += -1 if breadth else 1
-                if places[level] != stops[level]:
-                    break
-                level -= 1
-            if level == 0:
-                break
-
-
-@register_jitable
-def _interleave(columns: Words, column: int, words: int, blocks: Words, place: int) -> None:
-    for word in range(words):
-        blocks[np.uint64(word_start(place, words) + word * LANES)] = columns[
-            np.uint64(column), word
-        ]
-
-
-@register_jitable
-def _inside(blocks: Words, block: int, ends: Words, offsets: Words, masks: Words, cell: int) -> Any:
-    """How many rows of the cell each of eight candidates has."""
-    inside = spread(0)
-    for at in range(np.uint64(ends[cell - np.uint64(1)]), np.uint64(ends[cell])):
-        inside = inside + ones(load(blocks, block + offsets[at]) & spread(masks[at]))
-    return inside
-
-
-@kernel
-def search_lists(
-    row_starts: Words,
-    row_entries: Indices,
-    starts: Words,
-    entries: Indices,
-    order: Words,
-    size: int,
-    lasts: Words,
-    witness: Words,
-    queue: Words,
-    fuel: int,
-) -> int:
-    """Task i looks among the sets whose last column is `order[lasts[i]]`.
-
-    Rows list their columns by place in `order`. Candidates are drawn from the rows that have every
-    chosen column, which in a sparse matrix are very few.
-    """
-    n = len(order)
-    # A row's cell has bit k set if it has the k-th chosen column. Level k's cells start at 2^k.
-    cells, sizes, inside = zeros(len(row_starts)), scratch(2 << size), scratch(1 << size)
-    candidates, counts, places = scratch(size * n), scratch(size), scratch(size)
-    hits, floor = zeros(n), 0
-    sizes[1] = len(row_starts) - 1
-    while True:
-        task = take_task(queue)
-        if task >= cutoff(queue):
-            return EXHAUSTED
-        level, places[0], counts[0], candidates[0] = 0, 0, 1, lasts[task]
-        while level >= 0:
+        if level == 0:
+            task = take_task(queue)
+            if task >= cutoff(queue):
+                return EXHAUSTED
+            places[0] = lasts[task]
+        place, base, missing = places[level], level * stride, size - level - 1
+        witness[level], need = candidates.columns[base + place], 1 << (missing - 1)
+        count = 0
+        for first in range(0, place, LANES):
             if fuel < 0 or task >= cutoff(queue):
                 return ABANDONED
-            place, bit = candidates[level * n + places[level]], 1 << level
-            witness[level] = column = order[place]
-            missing = size - level - 1
-            if missing == 0:
+            alive, steps = _survivors(cells, candidates, level, place, first, need)
+            fuel -= 15 + 2 * steps
+            while alive:
+                survivors[unsigned(count)] = first + trailing_zeros(alive)
+                alive &= alive - 1
+                count += 1
+            if count and missing == 1:
+                witness[level + 1] = candidates.columns[base + survivors[0]]
                 return task
-            for cell in range(bit):
-                sizes[2 * bit + cell], sizes[3 * bit + cell] = sizes[bit + cell], 0
-            # Each step counts up from a floor of its own, so that the counts need no clearing.
-            floor, need = floor + len(row_starts), 1 << (missing - 1)
-            base, count = (level + 1) * n, 0
-            for at in range(starts[column], starts[column + 1]):
-                row = entries[at]
-                sizes[2 * bit + cells[row]] -= 1
-                cells[row] |= bit
-                sizes[2 * bit + cells[row]] += 1
-                if cells[row] == 2 * bit - 1:
-                    along = row_starts[row]
-                    while row_entries[along] < place:
-                        other = row_entries[along]
-                        hits[other] = max(hits[other], floor) + 1
-                        if hits[other] == floor + need:
-                            candidates[base + count] = other
-                            count += 1
-                        along += 1
-                    fuel -= 3 * (along - row_starts[row])
-            fuel -= 30 + 6 * (starts[column + 1] - starts[column])
 
-            kept = 0
-            for i in range(count if count >= missing else 0):
-                if fuel < 0 or task >= cutoff(queue):
-                    return ABANDONED
-                candidates[base + kept] = other = candidates[base + i]
-                start, stop = starts[order[other]], starts[order[other] + 1]
-                for cell in range(2 * bit):
-                    inside[cell] = 0
-                for at in range(start, stop):
-                    inside[cells[entries[at]]] += 1
-                splits = True
-                for cell in range(2 * bit):
-                    splits &= need <= inside[cell] <= sizes[2 * bit + cell] - need
-                kept += splits
-                fuel -= 10 + 4 * (bit + stop - start)
-                if kept and missing == 1:
-                    break
+        promising = count >= missing
+        if level and not breadth and place < _REMEMBERED:
+            # The columns that complete the set must be able to join one another, too.
+            row = level * _REMEMBERED * LANES
+            store(joining, row + place * LANES, spread(0))
+            for other in survivors[:count]:
+                joining[row + place * LANES + (other >> 6)] |= 1 << (other & 63)
+            if promising:
+                mine, promising = load(joining, row + place * LANES), False
+                for other in survivors[:count]:
+                    promising |= (
+                        total(ones(mine & load(joining, row + other * LANES))) >= missing - 1
+                    )
 
-            if kept >= missing:
-                level += 1
-                places[level], counts[level] = 0, kept
-                continue
-            while level >= 0:
-                column = witness[level]
-                for at in range(starts[column], starts[column + 1]):
-                    cells[entries[at]] ^= 1 << level
-                places[level] += 1
-                if places[level] < counts[level]:
-                    break
-                level -= 1
+        if promising:
+            _split(cells, candidates, level, place, keys)
+            scored = -1
+            for i in range(count):
+                first, score = survivors[i] & -LANES, 0
+                if missing > 2:
+                    if first != scored:
+                        block, scored = _bits_start(candidates, level, first), first
+                        store(scores, 0, _unevenness(cells, level + 1, blocks, block, need))
+                    score = min(scores[survivors[i] - first], (1 << 31) - 1)
+                keys[i] = score << 32 | survivors[i]
+            heapify(keys, 0, count)
+            for rank in range(count):
+                source = pop_least(keys, 0, count - rank) & 0xFFFFFFFF
+                target = count - 1 - rank if breadth else rank
+                candidates.columns[base + stride + target] = candidates.columns[base + source]
+            level += 1
+            _fill(cells, candidates, level, count, bitsets)
+            steps = cells.ends[(2 << level) - 1] - cells.ends[(1 << level) - 1]
+            fuel -= (count + 16) * (20 + words + steps // 2)
+            if breadth:
+                tried = breadth if missing > 2 else count
+                places[level], stops[level] = count, max(count - tried, missing - 1) - 1
+            else:
+                places[level], stops[level] = -1, count
+
+        while level:
+            places[level] += -1 if breadth else 1
+            if places[level] != stops[level]:
+                break
+            level -= 1

@@ -7,21 +7,29 @@ the witness, or else `EXHAUSTED` or `ABANDONED`. Fuel counts vector operations, 
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 from numba import types
-from numba.extending import intrinsic, register_jitable
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from embedlab.analyzers.exhaustive.lanes import LANES
+from embedlab.analyzers.exhaustive.lanes import LANES, instruction
 
 Words = NDArray[np.int64]
 Indices = NDArray[np.int32]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 NEXT, CUTOFF = 0, 1  # The queue: the next task, and the first that is no longer wanted.
 EXHAUSTED, ABANDONED = -1, -2
 _MULTIPLIER = 0x2545F4914F6CDD1D  # Any odd number with well-mixed bits would do.
+
+# Functions for kernels to call. They are compiled, and cached, as part of each caller.
+compiled: Callable[[_Function], _Function] = register_jitable(error_model="numpy")
+inlined: Callable[[_Function], _Function] = register_jitable(forceinline=True, error_model="numpy")
+# An index without a sign spares numba's test for one that counts from the end.
+unsigned: Any = np.uint64
 
 
 def _slot(context: Any, builder: Any, signature: Any, arguments: Any, slot: int) -> Any:
@@ -29,7 +37,7 @@ def _slot(context: Any, builder: Any, signature: Any, arguments: Any, slot: int)
     return builder.gep(queue.data, [context.get_constant(types.int64, slot)])
 
 
-@intrinsic
+@instruction
 def take_task(typing: Any, queue: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         slot = _slot(context, builder, signature, arguments, NEXT)
@@ -38,7 +46,7 @@ def take_task(typing: Any, queue: Any) -> Any:
     return types.int64(queue), emit
 
 
-@intrinsic
+@instruction
 def cutoff(typing: Any, queue: Any) -> Any:
     """Read the cutoff afresh: a plain read would be hoisted out of the loop that waits for it."""
 
@@ -49,14 +57,14 @@ def cutoff(typing: Any, queue: Any) -> Any:
     return types.int64(queue), emit
 
 
-@register_jitable
+@compiled
 def scratch(size: int) -> Words:
     """Unset words that start on a cache line, with room to load a vector from the last one."""
     words = np.empty(size + 2 * LANES, np.int64)
     return words[-(np.int64(words.ctypes.data) >> 3) % LANES :]
 
 
-@register_jitable
+@compiled
 def zeros(size: int) -> Words:
     words = scratch(size)
     for i in range(len(words)):
@@ -64,13 +72,19 @@ def zeros(size: int) -> Words:
     return words
 
 
-@register_jitable
+@inlined
+def low_bits(count: int) -> int:
+    """A word with so many of its lowest bits set, or all of them."""
+    return -1 if count >= 64 else (1 << count) - 1
+
+
+@inlined
 def padded(bits: int) -> int:
     """The words that hold this many bits, in whole vectors."""
     return (bits + 64 * LANES - 1) // (64 * LANES) * LANES
 
 
-@register_jitable
+@inlined
 def _sink(keys: Words, start: int, size: int, place: int, key: int) -> None:
     while 2 * place + 1 < size:
         child = 2 * place + 1
@@ -82,27 +96,27 @@ def _sink(keys: Words, start: int, size: int, place: int, key: int) -> None:
     keys[start + place] = key
 
 
-@register_jitable
+@inlined
 def heapify(keys: Words, start: int, size: int) -> None:
     for place in range(size // 2 - 1, -1, -1):
         _sink(keys, start, size, place, keys[start + place])
 
 
-@register_jitable
+@inlined
 def pop_least(keys: Words, start: int, size: int) -> int:
     """Remove the least key of the heap `keys[start : start + size]`."""
     least: int = keys[start]
-    _sink(keys, start, size - 1, np.int64(0), keys[start + size - 1])
+    _sink(keys, start, size - 1, 0, keys[start + size - 1])
     return least
 
 
-@register_jitable
+@inlined
 def word_start(place: int, words: int) -> int:
     """Where a bitset starts, when they are interleaved word by word in blocks of eight."""
     return (place & -LANES) * words + (place & (LANES - 1))
 
 
-@register_jitable
+@inlined
 def mix(word: int, position: int) -> int:
     """A term of a hash. Terms are added up, and the high bits of the sum are the good ones."""
     mixed = (word ^ (word >> 32)) * (_MULTIPLIER + 2 * position)
