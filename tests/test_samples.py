@@ -246,6 +246,21 @@ def test_the_summary_says_what_it_cannot_support():
         summarize(points, labels, 1, time_limit=0)
 
 
+def test_a_huge_sparse_dimension():
+    points = sp.csr_array(([3.0, 4, 5], ([0, 1, 2], [5, 10**10, 7])), shape=(3, 10**11))
+    summary = summarize(points, [1, -1, 1], 1, rng=0)
+    assert (summary.dimension, summary.adapted_dimension, summary.margin_loss) == (10**11, 3, 0)
+    with pytest.raises(el.TooLargeError, match="features"):
+        Generative().fit(points, [1, -1, 1])
+
+
+def test_results_stay_read_only_through_pickling():
+    curve = el.learning_curve(SOURCES[0], Generative(), [2], trials=2, rng=0)
+    halfspace = Generative().fit([[3, 4]], [1])
+    assert not pickle.loads(pickle.dumps(curve, 4)).errors.flags.writeable
+    assert not pickle.loads(pickle.dumps(halfspace, 4)).normal.flags.writeable
+
+
 def test_pictures():
     import matplotlib.figure
 

@@ -93,6 +93,9 @@ class LearningCurve(display.Tabular):
         share = float((errors[last] - target) / (errors[last] - errors[last + 1]))
         return self.sizes[last] + math.ceil(share * (self.sizes[last + 1] - self.sizes[last]))
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, errors=frozen(state["errors"]))
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, LearningCurve):
             return NotImplemented

@@ -12,11 +12,12 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from ..analyzers.adapted_gram import as_data, as_floats, dense
+from ..analyzers.hard_margin import MAX_FEATURES
 from ..core import display, exact
 from ..core.arguments import Number, fraction
 from ..core.budget import checkpoint
 from ..core.errors import InputError
-from ..core.limits import row_blocks
+from ..core.limits import require_at_most, row_blocks
 from ..core.points import as_points, as_signs
 from ..core.storage import frozen
 from .distribution import Array, Signs
@@ -40,6 +41,9 @@ class Halfspace(display.Tabular):
     def __post_init__(self) -> None:
         scaled = self.normal / (np.abs(self.normal).max() or 1)
         object.__setattr__(self, "normal", frozen(scaled / (np.linalg.norm(scaled) or 1)))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, normal=frozen(state["normal"]))
 
     def predict(self, points: Any) -> Signs:
         """The label, +1 or -1, of each point."""
@@ -65,6 +69,7 @@ class Learner(ABC):
 def signed_points(points: Any, labels: Any) -> Any:
     """Label times point, as a float array or a CSR array: all that a learner needs."""
     data = as_data(points)
+    require_at_most("the number of features", data.shape[1], MAX_FEATURES, "drop the empty ones")
     signs = as_signs(labels, data.shape[0]).astype(float)
     if sp.issparse(data):
         return sp.diags_array(signs) @ data.astype(float)

@@ -7,11 +7,15 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ..analyzers.adapted_gram import MAX_SIDE, as_data
+import numpy as np
+
+from ..analyzers.adapted_gram import MAX_SIDE, as_data, used_columns
 from ..core import display
 from ..core.arguments import Number, Seed, generator, positive_number
 from ..core.budget import Budget, OutOfTime
+from ..core.coercion import is_sparse
 from ..core.errors import TooLargeError, Undecided
+from ..core.points import as_signs
 from .distribution import Dataset
 from .halfspace import margin_loss
 from .lower_bound import CONDITION, SampleLowerBound, sample_lower_bound
@@ -110,6 +114,7 @@ def summarize(
     positive_number("margin", margin)
     budget, random = Budget(time_limit, progress, "sample complexity"), generator(rng)
     data = as_data(points)
+    count, dimension = map(int, data.shape)
     source = measured = Dataset(data, labels)
     spectrum, loss, bound, notes = None, None, None, []
     with budget:
@@ -118,10 +123,7 @@ def summarize(
             notes.append(f"the spectrum and the lower bound are those of {_SUBSET:,} random points")
         spectrum = measured.spectrum
         if labels is not None:
-            size = min(data.shape[0], max(100, _FITTED_ENTRIES // source._width))
-            sample, share = source.sample(size, rng=random), budget.remaining / 3
-            found = MarginErrorSurrogate(margin, time_limit=share).fit(*sample)
-            loss = margin_loss(found, data, labels, margin)
+            loss = _least_loss_found(data, labels, margin, random, budget.remaining / 3)
         try:
             bound = sample_lower_bound(measured, margin, trials=_TRIALS, rng=random)
         except TooLargeError as error:
@@ -138,8 +140,8 @@ def summarize(
     if not curve.reliable[0]:
         notes.append(spectrum._caveat(curve.adapted[0]))
     return Summary(
-        points=int(data.shape[0]),
-        dimension=source.dimension,
+        points=count,
+        dimension=dimension,
         margin=float(margin),
         adapted_dimension=curve.adapted[0],
         norm_bound=curve.norm_bounds[0],
@@ -149,3 +151,16 @@ def summarize(
         status=budget.status or "complete",
         notes=tuple(notes),
     )
+
+
+def _least_loss_found(
+    data: Any, labels: Any, margin: Number, rng: np.random.Generator, seconds: float
+) -> float:
+    """The margin loss on all the points of a normal fitted to as many as is quick."""
+    if is_sparse(data) and data.nnz:
+        data = used_columns(data)
+    count, signs = data.shape[0], as_signs(labels, data.shape[0])
+    size = min(count, max(100, _FITTED_ENTRIES * count // max(data.size, 1)))
+    chosen = np.sort(rng.choice(count, size, replace=False))
+    found = MarginErrorSurrogate(margin, time_limit=seconds).fit(data[chosen], signs[chosen])
+    return margin_loss(found, data, signs, margin)
