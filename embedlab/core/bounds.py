@@ -106,11 +106,13 @@ class Bounds(display.Tabular):
         return f"{name} {display.bracket(self.lower, self.upper)} ({self.status})"
 
     def _reason_rows(self) -> list[list[str]]:
+        searched = self.lower_reason.quantity in ("vc_dimension", "mistake_bound")
+        uncertified = "by search" if searched else "no certificate"
         return [
             [
                 f"{claim.relation} {display.rounded(claim.value, up=claim.relation == '<=')}",
                 claim.method,
-                "certified" if claim.certified else "by search" if self._subject else "unchecked",
+                "certified" if claim.certified else uncertified,
             ]
             for claim in (self.lower_reason, self.upper_reason)
         ]
