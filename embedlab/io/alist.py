@@ -12,7 +12,7 @@ from ..core.concept_class import ConceptClass
 from ..core.errors import InputError
 from ..core.limits import require_class_size
 from . import labels
-from .source import Source, fault, shown
+from .source import Source, check_bytes, check_lines, fault, shown
 from .tokens import whole
 
 
@@ -49,11 +49,9 @@ def starts_like_alist(source: Source) -> bool:
     head = [line.text.split() for line in source.lines[:4]]
     if len(head) < 4 or len(head[0]) != 2 or len(head[1]) != 2:
         return False
-    return (
-        [str(len(weights)) for weights in head[2:]] == head[0]
-        and all(most in weights for most, weights in zip(head[1], head[2:], strict=True))
-        and len(source.lines) >= 4 + max(map(len, head[2:]))
-        and head[0] != ["2", "2"]
+    sizes, most, *weights = head
+    return sizes == [str(len(side)) for side in weights] != ["2", "2"] and all(
+        largest in side for largest, side in zip(most, weights, strict=True)
     )
 
 
@@ -83,6 +81,8 @@ def read_alist(source: Source) -> ConceptClass:
 
 def write_alist(C: ConceptClass, file: IO[bytes]) -> None:
     """The lists are not padded, but for a 0 that stands for an empty one."""
+    check_lines(sum(C.shape) + 5)
+    check_bytes(2 * C.ones * (len(str(max(C.shape))) + 1))
     sides = []
     for store in (C._store.transposed(), C._store):
         offsets, indices = store.csr()

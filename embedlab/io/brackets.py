@@ -5,22 +5,24 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from .cells import SPACE, Grid, Row, cut, usual_width
 from .source import Line, fault, shown
+from .titles import check_titles
 
 _PREFIX = r"\s*(?:\w+\s*:?=\s*)?(?:[\w.]+\((?:\w+,\s*)?(?=\[))?"
 _OPENS = re.compile(_PREFIX + r"(?=[\[{(])")
 _CLOSES = re.compile(r"[\]})][,;]*\s*$")
 _SUFFIX = re.compile(r"(?:,\s*(?:shape=\([\d, ]*\)|dtype=[\w.']+))*\)[\s;]*$")
 _PIECE = re.compile(r"[\[\]{}()]|[^\[\]{}()]+")
-_CELL = re.compile(r"""\s*(?:'([^']*)'|"([^"]*)"|([^\s,|]+))\s*[,|]?""")
+_CELL = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,|]+)""")
 _EMPTY_CELL = re.compile(r"(?:^|,)\s*,")
 
 
-def bracketed_rows(lines: Sequence[Line]) -> tuple[list[Line], list[tuple[int, list[str]]]] | None:
-    """The lines above the brackets and the numbered rows inside, or None without brackets."""
+def bracketed(lines: Sequence[Line]) -> Grid | None:
+    """The rows inside the brackets, below any title; or None if the lines are not in brackets."""
     if not lines or not _CLOSES.search(lines[-1].text[-200:]):
         return None
-    start = next((i for i, line in enumerate(lines) if _opens(line.text, i, lines)), None)
+    start = next((i for i, line in enumerate(lines) if _opens(line.text)), None)
     if start is None:
         return None
     body = [line.text for line in lines[start:]]
@@ -30,18 +32,17 @@ def bracketed_rows(lines: Sequence[Line]) -> tuple[list[Line], list[tuple[int, l
     text = "\n".join(body)
     if "(" in opening[0]:
         text = text[:-200] + _SUFFIX.sub("", text[-200:])
-    numbers = [line.number for line in lines[start:]]
-    return list(lines[:start]), _rows(text, numbers)
+    rows = _rows(text, [line.number for line in lines[start:]])
+    check_titles(cut(lines[:start], SPACE), usual_width(rows))
+    return Grid(rows, SPACE)
 
 
-def _opens(text: str, index: int, lines: Sequence[Line]) -> bool:
+def _opens(text: str) -> bool:
     """Whether the brackets start here, rather than in a title such as ``(a) The plane``."""
-    return _OPENS.match(text) is not None and (
-        index == len(lines) - 1 or not re.search(r"[\]})]\s*[^\W\d]{2}", text)
-    )
+    return bool(_OPENS.match(text)) and not re.search(r"[\]})]\s*[^\W\d]{2}", text)
 
 
-def _rows(text: str, numbers: list[int]) -> list[tuple[int, list[str]]]:
+def _rows(text: str, numbers: list[int]) -> list[Row]:
     """The contents of the innermost brackets, which must all lie at one depth."""
     groups: list[tuple[int, str]] = []
     depth = line = opened = deepest = 0
@@ -73,23 +74,22 @@ def _rows(text: str, numbers: list[int]) -> list[tuple[int, list[str]]]:
             for part in whole_line.split(";")
             if part.strip()
         ] or groups
-    return [(numbers[index], _cells(inside, numbers[index])) for index, inside in groups]
+    return [Row(numbers[k], inside, _cells(inside, numbers[k])) for k, inside in groups]
 
 
 def _check_blank(text: str, line: int) -> None:
+    _check_complete(text, line)
     if stray := text.strip(",; \t\n"):
-        raise fault(line, _cut_short(stray) or f"{shown(stray)} is outside the rows; remove it")
+        raise fault(line, f"{shown(stray)} is outside the rows; remove it")
 
 
 def _cells(text: str, line: int) -> list[str]:
-    if message := _cut_short(text):
-        raise fault(line, message)
+    _check_complete(text, line)
     if _EMPTY_CELL.search(text):
         raise fault(line, "a cell is empty; fill it in")
-    return ["".join(parts) for parts in _CELL.findall(text.strip())]
+    return ["".join(parts) for parts in _CELL.findall(text)]
 
 
-def _cut_short(text: str) -> str | None:
+def _check_complete(text: str, line: int) -> None:
     if "..." in text:
-        return "'...' stands for entries that were not printed; save the array with numpy.save"
-    return None
+        raise fault(line, "'...' stands for entries that were not printed; use numpy.save")

@@ -39,6 +39,8 @@ class Grid(NamedTuple):
 
 def split(lines: Sequence[Line]) -> Grid:
     """The rows that hold something, without the empty columns on either side of them."""
+    if lines and lines[0].text.lower().startswith("sep="):  # a hint that only Excel needs
+        lines = lines[1:]
     separator = _separator(lines)
     rows = [row for row in cut(lines, separator) if any(row.cells)]
     if not rows:
@@ -123,10 +125,8 @@ def _separator(lines: Sequence[Line]) -> str:
     texts = [text for text in texts if any(mark in text for mark in _SEPARATORS)]
     best, least_text, most_values = SPACE, None, 0
     for separator in _SEPARATORS:
-        using = [text for text in texts if separator in text]
-        if separator == SPACE:
-            using = texts
-        if not using or 2 * len(using) < len(texts):
+        using = len(texts) if separator == SPACE else sum(separator in text for text in texts)
+        if not using or 2 * using < len(texts):
             continue
         cells = [
             cell.strip()

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
 from ..core.errors import InputError
 from . import alist, arrays, edges, graph6, mtx, qrels, table
-from .cells import SPACE, Row, sample, usual_width
+from .brackets import bracketed
+from .cells import SPACE, Row, sample, split, usual_width
+from .entries import BINARIZE
 from .names import are_numbered
-from .sets import set_rows
-from .source import Source
+from .source import Source, shown
 from .tokens import is_entry, is_number, is_value, whole
 
 SUFFIXES = {
@@ -26,8 +28,9 @@ SUFFIXES = {
     ".qrels": "qrels",
     ".sets": "sets",
 }
+_TABULAR = (".csv", ".tsv")
 _READINGS = {
-    "table": 'format="table" (a matrix; other numbers need binarize="nonzero" or "positive")',
+    "table": 'format="table" (each line is a row of entries)',
     "sets": 'format="sets" (each line lists the points of a concept)',
     "edges": 'format="edges" (each line is an edge of a graph)',
     "qrels": 'format="qrels" (each line judges a document for a query)',
@@ -51,45 +54,63 @@ def guessed_format(source: Source, any_value: bool) -> str:
         return "table"
     if qrels.is_json(source):
         return "qrels"
-    if source.suffix not in (".csv", ".tsv") and graph6.looks_like_graph6(source):
+    if source.suffix not in _TABULAR and graph6.looks_like_graph6(source):
         return "graph6"
     if alist.starts_like_alist(source):
         return "alist"
-    (rows, separator), bracketed = set_rows(source, ends_only=True)
+    enclosed = bracketed(source.lines)
+    rows, separator = enclosed or split(source.lines[:20] + source.lines[20:][-100:])
+    rows = [row._replace(cells=row.filled[:1000]) for row in rows[:20] + rows[20:][-100:]]
     recent = [row for row in sample(rows) if row.cells]
-    if _holds_entries(recent, share=1) or not recent:
-        return "table"
-    if qrels.has_qrels_header(rows) or _is_trec(recent):
+    if qrels.has_qrels_header(rows):
         return "qrels"
-    if edges.looks_like_edges(source):
+    if edges.looks_like_edges(source, rows):
         return "edges"
-    if "qrels" in source.path.name.lower():
-        return "qrels"
-    if any_value or _holds_entries(recent, share=0.6):
+    if not recent or _holds_runs(recent):
         return "table"
-    fitting = _fitting(recent, separator, bracketed)
+    share = _share_of_entries(recent)
+    if share < 1 and (_is_trec(recent) or "qrels" in source.path.name.lower()):
+        fitting = ["qrels"]
+    elif not any_value and _may_be_trec(recent, share):
+        fitting = ["qrels", "table"]
+    elif any_value or share > 0.85:
+        fitting = ["table"]
+    else:
+        fitting = _fitting(recent, separator, source.suffix in _TABULAR, share)
     if len(fitting) > 1:
-        choices = " or ".join(_READINGS[name] for name in fitting)
-        raise InputError(f"the lines can be read in more than one way; pass {choices}")
+        raise _ambiguity(fitting, rows)
     return fitting[0]
 
 
-def _holds_entries(rows: Sequence[Row], share: float) -> bool:
-    """Whether Boolean entries make up this share of the cells, apart from titles and labels."""
-    if (
-        any(table.is_run(row) and len(row.cells[0]) > 2 for row in rows)
-        or (all(table.is_run(row) or not any(map(is_number, row.cells)) for row in rows)
-        and any(map(table.is_run, rows)))
-    ):
-        if 2 * sum(map(table.is_run, rows)) >= sum(any(map(is_value, r.cells)) for r in rows):
-            return True
-    start = next((i for i, row in enumerate(rows) if any(map(is_entry, row.cells))), None)
-    if start is None:
-        return False
+def _ambiguity(fitting: list[str], rows: Sequence[Row]) -> InputError:
+    choices = " or ".join(_READINGS[name] for name in fitting)
+    numbers = ((row, cell) for row in rows for cell in row.cells if is_number(cell))
+    odd = next(((row, cell) for row, cell in numbers if not is_entry(cell)), None)
+    if odd and "table" in fitting:
+        choices += f"; in a table, correct line {odd[0].number}: {shown(odd[1])}, or {BINARIZE}"
+    return InputError(f"the lines can be read in more than one way; pass {choices}")
+
+
+def _holds_runs(rows: Sequence[Row]) -> bool:
+    """Whether most lines with values are entries without separators."""
+    runs = sum(map(table.is_run, rows))
+    return runs > 0 and 2 * runs >= sum(any(map(is_value, row.cells)) for row in rows)
+
+
+def _share_of_entries(rows: Sequence[Row]) -> float:
+    """The share of Boolean entries among the cells, apart from titles and labels."""
+    start = next((i for i, row in enumerate(rows) if any(map(is_entry, row.cells[-2:]))), 0)
     rows = rows[start:]
     labelled = usual_width(rows) > 2 or not any(is_value(row.cells[0]) for row in rows)
-    cells = [cell for row in rows for cell in row.cells[labelled:]]
-    return sum(map(is_entry, cells)) >= share * len(cells) > 0
+    counts = Counter(cell for row in rows for cell in row.cells[labelled:])
+    return sum(count for cell, count in counts.items() if is_entry(cell)) / max(counts.total(), 1)
+
+
+def _may_be_trec(rows: Sequence[Row], share: float) -> bool:
+    """Whether these are TREC lines with small numbers as ids, or a table with a column of zeros."""
+    queries = [row.cells[0] for row in rows if qrels.is_trec(row) and row.cells[1] == "0"]
+    recur = len(set(queries)) < len(queries) == len(rows)
+    return recur and (share < 1 or not any(map(is_value, queries)))
 
 
 def _is_trec(rows: Sequence[Row]) -> bool:
@@ -103,43 +124,42 @@ def _is_trec(rows: Sequence[Row]) -> bool:
     return iterations == {"Q0"} or (iterations == {"0"} and len(documents) >= 10)
 
 
-def _fitting(rows: Sequence[Row], separator: str, bracketed: bool) -> list[str]:
+def _fitting(rows: Sequence[Row], separator: str, tabular: bool, share: float) -> list[str]:
     """The readings of lines that hold more than Boolean entries."""
     numbered = are_numbered(rows)
     if numbered:
         rows = [row for row in rows if any(map(is_number, row.cells))]
     lines = [row.cells for row in rows]
+    points = [cell for cells in lines for cell in cells]
     width = usual_width(rows)
     usual = [cells for cells in lines if len(cells) == width]
-    pairs = 2 * len(usual) > len(lines) and not bracketed
-    if pairs and width == 2:
-        return ["edges", "sets", "table"] if numbered else ["edges", "sets"]
-    if pairs and width == 3 and 2 * sum(is_number(cells[2]) for cells in usual) > len(usual):
-        return (
-            ["sets", "edges", "qrels", "table"] if _are_sets(lines) else ["edges", "qrels", "table"]
-        )
-    if not _are_sets(lines):
+    are_sets = 20 * sum(len(set(cells)) < len(cells) for cells in lines) <= len(lines)
+    if any(is_number(cell) and whole(cell) is None for cells in usual for cell in cells[:2]):
         return ["table"]
-    points = [cell for cells in lines for cell in cells]
-    ragged = len(usual) < len(lines) - 1
-    if not numbered:
-        recur = 2 * len(set(points)) <= len(points)
-        return (
-            ["sets"]
-            if bracketed or (ragged and recur and separator != SPACE)
-            else ["sets", "table"]
-        )
+    lists_fit = (are_sets or width == 2) and None not in map(whole, points)
+    if share >= 0.6 and (tabular or not lists_fit):
+        return ["table"]
     if any(is_number(point) and whole(point) is None for point in points):
+        are_sets = False
+    if len(usual) > 0.6 * len(lines):
+        if width == 2:
+            return ["edges", "sets"] + ["table"] * numbered
+        if width == 3 and 2 * sum(is_number(cells[2]) for cells in usual) > len(usual):
+            return ["sets"] * are_sets + ["edges", "qrels", "table"]
+    if not are_sets or (len(lines) == 1 and not numbered):
         return ["table"]
-    increasing = all(
-        (whole(a) or 0) < (whole(b) or 0) for cells in usual for a, b in pairwise(cells)
-    )
-    # Many long rows of counts would repeat a value somewhere; a Latin square would not.
-    too_regular = len(lines) >= 7 and width < len(set(points)) <= len(points) // 3
-    if (width == 1 and not ragged) or not (ragged or increasing or too_regular):
-        return ["sets", "table"]
-    return ["sets"]
+    # One odd line may be a slip in a table, but two make the lines ragged.
+    ragged = len(usual) < len(lines) - 1
+    recur = 2 * len(set(points)) <= len(points)
+    if not numbered:
+        certain = ragged and recur and separator != SPACE
+    else:
+        # Many rows of counts would repeat a value in some row; those of a Latin square would not.
+        increasing = all(_is_increasing(cells) for cells in usual)
+        regular = len(lines) >= 7 and 1 < width < len(set(points)) and (recur or increasing)
+        certain = ragged or (regular and not tabular)
+    return ["sets"] if certain and share < 0.6 else ["sets", "table"]
 
 
-def _are_sets(lines: Sequence[list[str]]) -> bool:
-    return 20 * sum(len(set(cells)) < len(cells) for cells in lines) <= len(lines)
+def _is_increasing(cells: list[str]) -> bool:
+    return all(a < b for a, b in pairwise(whole(cell) or 0 for cell in cells))

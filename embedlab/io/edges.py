@@ -3,31 +3,45 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Hashable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..core import storage
 from ..core.concept_class import ConceptClass
 from ..core.errors import InputError
 from . import titles
-from .cells import SPACE, Row, check_width, sample, split, usual_width
+from .brackets import bracketed
+from .cells import SPACE, Row, check_width, sample, split, usual_width, wrong_width
 from .entries import BINARIZE
-from .names import are_numbered, check_first_row, folded, labels_of, numbers_of, positions
-from .source import Line, Source, fault, shown
-from .tokens import is_number, number, whole
-
-_ENDS = re.compile(
-    r"(?:source|src|from|start|head)(?:node)?(?:id)? (?:target|dst|dest|destination|to|end|tail)"
-    r"(?:node)?(?:id)?|(node|vertex|id)[1a] \1[2b]"
+from .names import (
+    BOTH,
+    FIRST,
+    SECOND,
+    are_numbered,
+    check_first_row,
+    folded,
+    labels_of,
+    numbers_of,
+    positions,
 )
-_ATTRIBUTES = re.compile(r"\s\{(?:'.*)?\}\s*$")
+from .source import Line, Source, fault, shown
+from .tokens import are_names, is_number, number, whole
+
+_ENDS = [
+    re.compile(r"(source|src|from|start)(node)?(id)?|(node|vertex|id)[1a]"),
+    re.compile(r"(target|dst|dest|destination|to|end)(node)?(id)?|(node|vertex|id)[2b]"),
+]
+_WEIGHTS = ("weight", "value", "sign", "rating")
 
 
-def looks_like_edges(source: Source) -> bool:
-    """Whether the file says so, in a header or in the attributes that networkx writes."""
-    top = (line.text.strip("#% \t") for line in [*source.lines[:5], *source.comments[:20]])
-    named = any(_names_the_ends(re.split(r"[,;\t]|\s+(?![^,;]*[,;])", text)) for text in top)
-    return named or any(_ATTRIBUTES.search(line.text[:1000]) for line in source.lines[-1:])
+def looks_like_edges(source: Source, rows: list[Row]) -> bool:
+    """Whether the file says so: in a header, maybe a comment, or as networkx's attributes do."""
+    comments = [line.text[:200].split()[1:] for line in source.comments[:20]]
+    headers = [row.cells for row in rows[:20]] + [cells for cells in comments if len(cells) <= 3]
+    last = source.lines[-1]
+    return any(map(_named_columns, headers)) or _without_attributes(last) != last
 
 
 def read_edges(
@@ -43,40 +57,72 @@ def read_edges(
         raise InputError("closed=True needs one set of vertices, and bipartite=True has two")
     if bipartite is None and any(re.match(r"% bip\b", line.text) for line in source.comments[:1]):
         raise InputError("the first line calls the graph bipartite; pass bipartite=True or False")
-    rows, separator = split(
-        [Line(x.number, _ATTRIBUTES.sub("", x.text)) if "}" in x.text else x for x in source.lines]
-    )
-    numbered = not names and are_numbered(rows, 2)
+    lines = list(map(_without_attributes, source.lines))
+    enclosed = bracketed(lines)
+    rows, separator = enclosed or split(lines)
+    named = None if header is False else _by_header(rows)
+    rows = named or rows
+    numbered = not names and are_numbered(rows, BOTH)
     width = max(2, usual_width(sample(rows)))
-    rows = _below_titles(rows, width, separator, numbered, header)
+    if header is not False and not named and not enclosed:
+        rows = _below_titles(rows, width, separator, numbered, header)
     for row in rows:
         check_width(row, width)
-    tails, heads = ([row.cells[side] for row in rows] for side in (0, 1))
-    labels = numbers_of(rows, 2) if numbered else None
     present = _present(rows, width, binarize)
+
+    def places(part: slice) -> tuple[list[Hashable], NDArray[np.int64]]:
+        labels = numbers_of(rows, part) if numbered else labels_of(rows, part, as_typed=names)
+        return positions(rows, part, labels)
+
     if bipartite:
-        row_labels, i = positions(tails, labels or labels_of(tails))
-        column_labels, j = positions(heads, labels or labels_of(heads))
+        (row_labels, i), (column_labels, j) = places(FIRST), places(SECOND)
         i, j = i[present], j[present]
     else:
-        row_labels, ends = positions(tails + heads, labels or labels_of(tails + heads))
-        column_labels = row_labels
-        ends = ends.reshape(2, -1)[:, present]
+        row_labels, ends = places(BOTH)
+        column_labels, ends = row_labels, ends.reshape(-1, 2)[present].T
         loops = np.arange(len(row_labels) if closed else 0)
         i, j = np.concatenate([*ends, loops]), np.concatenate([*ends[::-1], loops])
     store = storage.from_pairs((len(row_labels), len(column_labels)), i, j)
     return ConceptClass(store, row_labels, column_labels)
 
 
-def _names_the_ends(cells: list[str]) -> bool:
-    return _ENDS.fullmatch(" ".join([*filter(None, map(folded, cells))][:2])) is not None
+def _without_attributes(line: Line) -> Line:
+    if "}" not in line.text:
+        return line
+    start = re.search(r"[\s,;]\{['}]", line.text)
+    ends = line.text[: start.start()] if start else ""
+    return Line(line.number, ends) if ends.strip() and "{" not in ends else line
+
+
+def _named_columns(cells: list[str]) -> list[int] | None:
+    """Where a header has the two ends, and the weight if it has one."""
+    keys = list(map(folded, cells[:50]))
+    ends = [[k for k, key in enumerate(keys) if end.fullmatch(key)] for end in _ENDS]
+    if any(len(found) != 1 for found in ends):
+        return None
+    return [*ends[0], *ends[1], *[k for k, key in enumerate(keys) if key in _WEIGHTS][:1]]
+
+
+def _by_header(rows: list[Row]) -> list[Row] | None:
+    """The ends and weights below a header such as ``Id,Source,Target``, if there is one."""
+    width = usual_width(sample(rows))
+    for index, head in enumerate(rows[:20]):
+        columns = _named_columns(head.cells)
+        if columns and width <= len(head.filled) <= len(rows[-1].cells):
+            titles.check_titles(rows[:index], 4)
+            body = rows[index + 1 :]
+            if not body:
+                raise InputError("there is a header but no edge")
+            for row in body:
+                if not len(row.filled) <= len(head.filled) <= len(row.cells):
+                    raise wrong_width(row, len(head.filled))
+            return [row._replace(cells=[row.cells[k] for k in columns]) for row in body]
+    return None
 
 
 def _below_titles(
     rows: list[Row], width: int, separator: str, numbered: bool, header: bool | None
 ) -> list[Row]:
-    if header is False:
-        return rows
     for row in rows[:100]:
         if re.match(r"p\s+(edge|col|sp|tw)\s+\d|\*vertices", row.text, re.IGNORECASE):
             raise fault(row.number, "DIMACS and Pajek files are not read; keep only the edges")
@@ -85,20 +131,16 @@ def _below_titles(
         cells = row.filled
         return len(cells) == width and all(map(is_number, cells[0 if numbered else 2 :]))
 
-    start = next((i for i, row in enumerate(rows) if is_edge(row)), 0)
-    if _names_the_ends(rows[start].cells) or (header and not start):
-        start, header = start + 1, True
-    above, rows = rows[:start], rows[start:]
+    start = next((i for i, row in enumerate(rows[:100]) if is_edge(row)), 0)
+    above, rows = rows[: max(0, start - bool(header))], rows[max(start, bool(header)) :]
     if not rows:
         raise InputError("there is a header but no edge; pass header=False if it is the only edge")
-    if above and (header or _names_the_ends(above[-1].cells)):
-        above, header = above[:-1], True
     for row in above:
         if not _is_title(row, rows, separator, numbered):
             raise titles.not_a_title(row)
     if header is None and not numbered:
-        check_first_row(rows, separator, 2)
-    elif header is None and not above and _states_sizes(rows[0], rows[1:], exactly=False):
+        check_first_row(rows, separator, BOTH)
+    elif header is None and _states_sizes(rows[0], rows[1:], exactly=False):
         raise fault(
             rows[0].number,
             f"{shown(rows[0].text)} may be an edge, or count the vertices and the edges; "
@@ -108,16 +150,15 @@ def _below_titles(
 
 
 def _is_title(row: Row, body: list[Row], separator: str, numbered: bool) -> bool:
+    cells = row.filled
+    if len(cells) == len(body[0].filled) and not any(map(is_number, cells)):
+        return are_names(cells)
     if numbered:
-        if not any(map(is_number, row.cells)) and len(row.filled) == len(body[0].filled):
-            return titles.is_title(row, 2) or all(cell[:1].isalpha() for cell in row.filled)
-        if _states_sizes(row, body, exactly=True):
-            return True
         # "Graph 7" may be an edge with a slip; "Karate club, 34 members" is none.
-        return titles.is_title(row, 2 if len(row.text.split()) <= 2 else 4)
-    vertices = {cell for edge in body for cell in edge.cells[:2]}
+        return _states_sizes(row, body, exactly=True) or titles.is_title(row, 2)
     is_prose = len(row.text.split()) > (2 if separator == SPACE else 1)
-    return is_prose and titles.is_title(row, 4) and vertices.isdisjoint(row.cells)
+    names_a_vertex = any(cells[0] in edge.cells for edge in body)
+    return is_prose and titles.is_title(row, 4) and not names_a_vertex
 
 
 def _states_sizes(row: Row, body: list[Row], exactly: bool) -> bool:

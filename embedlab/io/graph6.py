@@ -16,14 +16,14 @@ _CODE = re.compile(r"[?-~]+")
 
 
 def looks_like_graph6(source: Source) -> bool:
-    graphs = _graphs(source)[:100]
+    graphs = _graphs(source.lines[:100])
     return bool(graphs) and all(_is_whole(line.text) for line in graphs)
 
 
 def read_graph6(source: Source, *, index: int | None = None, closed: bool = False) -> ConceptClass:
     import networkx as nx
 
-    graphs = _graphs(source)
+    graphs = _graphs(source.lines)
     if not graphs:
         raise InputError("there is no graph: the file is empty or holds only comments")
     if index is None and len(graphs) > 1:
@@ -43,9 +43,9 @@ def read_graph6(source: Source, *, index: int | None = None, closed: bool = Fals
     return ConceptClass.from_networkx(nx.from_graph6_bytes(line.text.encode()), closed=closed)
 
 
-def _graphs(source: Source) -> list[Line]:
-    lines = (Line(number, text.strip().removeprefix(_HEADER)) for number, text in source.lines)
-    return [line for line in lines if line.text]
+def _graphs(lines: list[Line]) -> list[Line]:
+    bare = (Line(number, text.strip().removeprefix(_HEADER)) for number, text in lines)
+    return [line for line in bare if line.text]
 
 
 def _size(code: str) -> tuple[int, int]:

@@ -14,7 +14,7 @@ from .source import Source, shown
 NOTE = "embedlab labels:"
 
 # Formulas, comments, and spaces that a reader would trim.
-_UNSAFE = re.compile(r"'*(?:[-=+@#%\s\uff1d\uff0b\uff0d\uff20]|//|$)|.*\s(?:#|$)")
+_UNSAFE = re.compile(r"'*(?:[-=+@#%`\s\uff1d\uff0b\uff0d\uff20]|//|$)|.*\s(?:#|$)")
 _ESCAPE = re.compile(r"\\(?:x[0-9a-f]{2}|u[0-9a-f]{4}|U000[0-9a-f]{5}|U0010[0-9a-f]{4})")
 _TO_JSON = str.maketrans("()'", '[]"')
 

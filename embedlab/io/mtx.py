@@ -17,7 +17,7 @@ from ..core.errors import InputError
 from ..core.limits import require_class_size
 from . import labels
 from .entries import BINARIZE, first_misfit
-from .source import Line, Source, fault, shown
+from .source import Line, Source, check_lines, fault, shown
 from .tokens import whole
 
 _BANNER = re.compile(
@@ -30,9 +30,7 @@ _NUMBER = r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf))"
 
 
 def has_banner(source: Source) -> bool:
-    return (
-        re.search(rb"(?i)% *matrixmarket", source.data[:200].lstrip().split(b"\n")[0]) is not None
-    )
+    return re.match(rb"(?i)(?:\xef\xbb\xbf)?\s*%+ *matrixmarket", source.data) is not None
 
 
 def read_mtx(source: Source, *, binarize: str | None = None) -> ConceptClass:
@@ -69,10 +67,11 @@ def read_mtx(source: Source, *, binarize: str | None = None) -> ConceptClass:
         values = matrix.data
         matrix = _without_repeats(matrix, body)
         more_zeros = matrix.nnz < shape[0] * shape[1]
-    if binarize is None and (misfit := first_misfit(values, more_zeros)):
-        if misfit[0] < len(body) and (layout == "coordinate" or symmetry == "general"):
-            line = body[misfit[0]]
-            raise fault(line.number, f"the value in {shown(line.text)} {misfit[1]}; {BINARIZE}")
+    misfit = None if binarize else first_misfit(values, more_zeros)
+    in_file_order = layout == "coordinate" or symmetry == "general"
+    if misfit and in_file_order and misfit[0] < len(body):
+        line = body[misfit[0]]
+        raise fault(line.number, f"the value in {shown(line.text)} {misfit[1]}; {BINARIZE}")
     return ConceptClass(matrix, names[0], names[1], binarize)
 
 
@@ -138,6 +137,7 @@ def _without_repeats(matrix: Any, body: list[Line]) -> Any:
 def write_mtx(C: ConceptClass, file: IO[bytes]) -> None:
     import scipy.io
 
+    check_lines(C.ones + 3)
     note = labels.to_note(C)
     matrix = C.to_scipy().astype(np.int8)
     text = io.BytesIO()

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain
 
 import numpy as np
@@ -15,62 +16,89 @@ from .cells import SPACE, Row, sample
 from .source import fault, shown
 from .tokens import is_number, is_word, whole
 
+ALL, FIRST, SECOND, BOTH = slice(None), slice(1), slice(1, 2), slice(2)
+
+# Larger collections have real twins, such as Wikipedia's Red_Meat and Red_meat.
+_TYPED_BY_HAND = 1000
+_AS_TYPED = "pass names=True to take every name as it is typed"
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 
 
-def are_numbered(rows: Sequence[Row], stop: int | None = None) -> bool:
-    """Whether most names, in the cells before `stop`, are numbers. Titles do not count."""
+def are_numbered(rows: Sequence[Row], part: slice = ALL) -> bool:
+    """Whether most names in this part of the rows are numbers. A title counts as one name."""
     numbers = others = 0
     for row in sample(rows):
-        cells = row.filled[:stop]
+        cells = row.filled[part]
         found = sum(map(is_number, cells))
-        if found or numbers:
-            numbers, others = numbers + found, others + len(cells) - found
-        else:
-            others += 1
+        numbers += found
+        others += len(cells) - found if numbers else 1
     return numbers > others
 
 
-def numbers_of(rows: Sequence[Row], stop: int | None = None) -> dict[str, Hashable]:
+def numbers_of(rows: Sequence[Row], part: slice = ALL) -> dict[str, Hashable]:
     """The value of each name, where any that is no whole number is a slip."""
-    values: dict[str, Hashable] = {
-        cell: whole(cell) for cell in set(chain.from_iterable(row.cells[:stop] for row in rows))
-    }
-    if None in values.values():
-        line, cell = next(
-            (row.number, cell) for row in rows for cell in row.cells[:stop] if values[cell] is None
-        )
-        raise fault(
-            line,
-            f"{shown(cell)} is not a whole number from 0 up, as the other names are; "
-            "correct it, or pass names=True to take every name as text",
-        )
+    values: dict[str, Hashable] = {cell: whole(cell) for cell in _distinct(rows, part)}
+    for cell, value in values.items():
+        if value is None:
+            raise fault(
+                _first_line(rows, part, cell),
+                f"{shown(cell)} is not a whole number from 0 up, as the other names are; "
+                f"correct it, or {_AS_TYPED}",
+            )
     return values
 
 
-def labels_of(cells: Sequence[str]) -> dict[str, Hashable]:
+def labels_of(rows: Sequence[Row], part: slice = ALL, *, as_typed: bool) -> dict[str, Hashable]:
     """Each name as a label: an integer if they all print as integers, and otherwise itself."""
-    distinct = set(cells)
-    convert = int if all(map(_PLAIN_INTEGER.fullmatch, distinct)) else str
-    return {cell: convert(cell) for cell in distinct}
+    cells = _distinct(rows, part)
+    if all(map(_PLAIN_INTEGER.fullmatch, cells)):
+        return {cell: int(cell) for cell in cells}
+    spellings: dict[str, str] = {}
+    for cell in () if as_typed or len(cells) > _TYPED_BY_HAND else cells:
+        # Single letters such as a and A are meant to differ.
+        other = spellings.setdefault(loosely(cell) if len(cell) > 1 else cell, cell)
+        if other != cell:
+            raise fault(
+                _first_line(rows, part, cell),
+                f"{shown(cell)} and {shown(other)} in line {_first_line(rows, part, other)} may be "
+                f"one name; spell them alike, or {_AS_TYPED}",
+            )
+    return {cell: cell for cell in cells}
 
 
 def positions(
-    cells: Sequence[str], labels: dict[str, Hashable]
+    rows: Sequence[Row], part: slice, labels: dict[str, Hashable]
 ) -> tuple[list[Hashable], NDArray[np.int64]]:
-    """The labels in natural order, and the place of each cell among them."""
-    ordered = natural_order({labels[cell] for cell in set(cells)})
+    """The labels in natural order, and the place among them of each cell, row after row."""
+    ordered = natural_order(set(labels.values()))
     place = {label: index for index, label in enumerate(ordered)}
-    index = {cell: place[label] for cell, label in labels.items() if label in place}
-    return ordered, np.fromiter(map(index.__getitem__, cells), np.int64, len(cells))
+    index = {cell: place[label] for cell, label in labels.items()}
+    return ordered, np.fromiter(map(index.__getitem__, _cells(rows, part)), np.int64)
 
 
-def check_first_row(rows: Sequence[Row], separator: str, stop: int | None = None) -> None:
+def _cells(rows: Sequence[Row], part: slice) -> Iterator[str]:
+    return chain.from_iterable(row.cells[part] for row in rows)
+
+
+def _distinct(rows: Sequence[Row], part: slice) -> list[str]:
+    return list(dict.fromkeys(_cells(rows, part)))
+
+
+def _first_line(rows: Sequence[Row], part: slice, cell: str) -> int:
+    return next(row.number for row in rows if cell in row.cells[part])
+
+
+def loosely(name: str) -> str:
+    """A name without what the eye passes over: case, Unicode form, kinds of space, a full stop."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
+
+
+def check_first_row(rows: Sequence[Row], separator: str, part: slice = ALL) -> None:
     """Refuse a first row of words that never recur: among names, that may be a header or title."""
-    first = rows[0].filled[:stop]
+    first = rows[0].filled[part]
     if len(rows) < 3 or not any(map(is_word, first)):
         return
-    counts = Counter(chain.from_iterable(row.filled[:stop] for row in rows))
+    counts = Counter(filter(None, _cells(rows, part)))
     others_recur = any(count > 1 for count in counts.values())
     if all(counts[cell] == 1 for cell in first) and (others_recur or separator != SPACE):
         raise fault(

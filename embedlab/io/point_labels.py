@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from ..core.display import listed
 from ..core.errors import InputError
-from .names import folded
+from .names import folded, loosely
 from .source import fault, shown
 from .tokens import MISSING, is_close, is_number, number
 
-_LABEL_NAMES = {"label", "labels", "class", "classlabel", "target", "outcome", "y"}
+_LABEL_NAMES = {"label", "labels", "class", "classlabel", "target", "outcome"}
 
 _MAX_CLASSES = 100
 
@@ -25,12 +25,11 @@ def label_index(columns: dict[int, Sequence[str]], names: Sequence[str] | None) 
         return None
     first, *_, last = columns
     classes = {index: _classes(cells) for index, cells in columns.items()}
+    keys = list(map(folded, names or ()))
     named = [
         index
-        for index in columns
-        if names
-        and folded(names[index]) in _LABEL_NAMES
-        and (folded(names[index]) != "y" or (classes[index] and "x" not in map(folded, names)))
+        for index in (columns if names else ())
+        if names_labels(keys[index]) or (keys[index] == "y" and classes[index] and "x" not in keys)
     ]
     if len(named) == 1:
         return named[0]
@@ -52,6 +51,10 @@ def label_index(columns: dict[int, Sequence[str]], names: Sequence[str] | None) 
     return last if classes[last] else None
 
 
+def names_labels(cell: str) -> bool:
+    return folded(cell) in _LABEL_NAMES
+
+
 def is_text(cells: Sequence[str]) -> bool:
     """Whether most of a column is words. A few words among numbers are slips."""
     present = [cell for cell in cells[-200:] if cell.lower() not in MISSING]
@@ -67,7 +70,7 @@ def _classes(cells: Sequence[str]) -> set[float]:
     if not all(value.is_integer() for value in values):
         return set()
     few = len(values) <= min(_MAX_CLASSES, max(len(cells) // 2, min(len(cells) - 1, 3)))
-    return values if few or values in ({0, 1}, {-1, 1}) else set()
+    return values if few or values <= {-1, 0, 1} else set()
 
 
 def _are_codes(values: set[float]) -> bool:
@@ -80,7 +83,7 @@ def _are_codes(values: set[float]) -> bool:
 def _key(cell: str) -> float | str:
     """What makes a class: 1, +1 and 1.0 are one, and so are Yes and yes."""
     value = number(cell)
-    return cell.casefold() if value is None else value
+    return loosely(cell) if value is None else value
 
 
 def signs_of(cells: Sequence[str], lines: Sequence[int], positive: object) -> NDArray[np.int64]:

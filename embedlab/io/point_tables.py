@@ -16,7 +16,7 @@ from ..core.display import listed
 from ..core.errors import InputError
 from . import titles
 from .cells import SPACE, Grid, Row, sample, split, usual_width, wrong_width
-from .point_labels import is_text, label_index, signs_of
+from .point_labels import is_text, label_index, names_labels, signs_of
 from .source import Source, fault, shown
 from .tokens import MISSING, are_names, is_counting, is_name, is_number, names_an_id, number
 
@@ -82,24 +82,26 @@ def _header_and_rows(grid: Grid, header: bool | None) -> tuple[list[str] | None,
     wordy = [is_text([r.cells[k] for r in numeric if len(r.cells) > k]) for k in range(width)]
 
     def is_data(row: Row) -> bool:
+        """Whether the row has its numbers, but for gaps and at most one slip."""
         cells = [cell for cell, text in zip(row.cells, wordy, strict=False) if not text]
-        fits = len(row.cells) >= width >= len(row.filled) and any(map(is_number, cells))
-        return fits and all(is_number(cell) or cell.lower() in MISSING for cell in cells)
+        slips = [cell for cell in cells if not is_number(cell) and cell.lower() not in MISSING]
+        if not len(row.cells) >= width >= len(row.filled) or len(slips) > 1:
+            return False
+        return any(map(is_number, cells)) or (not slips and any(row.cells[1:]))
 
     start = next((index for index, row in enumerate(rows) if is_data(row)), rows.index(numeric[0]))
     head = None
     if header is not False:
-        if start and _is_header(rows[start - 1], rows[start], wordy, header):
+        if start and _is_header(rows[start - 1], rows[start:], wordy, header):
             head = rows[start - 1]
-        elif header or _numbers_the_columns(rows[start], rows[start + 1 :]):
+        elif header or _is_numeric_header(rows[start], rows[start + 1 :]):
             head, start = rows[start], start + 1
-    for row in rows[: start - (head is not None)]:
-        has_cells = grid.separator != SPACE and len(row.filled) >= width > 1
-        if has_cells or not titles.is_title(row, wordy.count(False)):
-            if len(row.filled) == width and not any(map(is_name, row.cells[1:-1])):
-                start, head = rows.index(row), None  # Its cells will say what is wrong.
-                break
-            raise titles.not_a_title(row)
+    for row in reversed(rows[: start - (head is not None)]):
+        cells = row.filled if grid.separator != SPACE else []
+        has_cells = len(cells) > 1 and (len(cells) >= width or any(map(is_number, cells)))
+        caption = width > 1 and not wordy[0] and titles.is_caption(row, grid.separator)
+        if has_cells or not (caption or titles.is_title(row, wordy.count(False))):
+            raise titles.refusal(row, width, grid.separator)
     body = rows[start:]
     if not body:
         raise InputError("there is a header but no point; pass header=False if it is the only one")
@@ -114,7 +116,7 @@ def _header_and_rows(grid: Grid, header: bool | None) -> tuple[list[str] | None,
     return [""] * (width - len(head.filled)) + head.filled, body
 
 
-def _is_header(row: Row, below: Row, wordy: list[bool], header: bool | None) -> bool:
+def _is_header(row: Row, below: list[Row], wordy: list[bool], header: bool | None) -> bool:
     cells = row.filled
     if len(cells) == len(wordy) - 1 and len(row.cells) < len(wordy):
         # R leaves out the heading of its row names, and quotes the others.
@@ -122,24 +124,29 @@ def _is_header(row: Row, below: Row, wordy: list[bool], header: bool | None) -> 
     if len(cells) != len(wordy):
         return False
     above_numbers = [cell for cell, text in zip(cells, wordy, strict=True) if not text and cell]
-    return bool(header) or (are_names(above_numbers) and not set(cells) & set(below.filled))
+    # With one coordinate, a point whose number is mistyped still has a class that others have.
+    has_a_class = len(above_numbers) == 1 and any(
+        cell and cell == same
+        for other in below
+        for cell, same in zip(cells, other.cells, strict=False)
+    )
+    return bool(header) or (are_names(above_numbers) and not has_a_class)
 
 
-def _numbers_the_columns(row: Row, rest: list[Row]) -> bool:
-    """Whether this is the header 0, 1, 2, ... of a data frame whose columns have no names."""
+def _is_numeric_header(row: Row, rest: list[Row]) -> bool:
+    """Whether a row with numbers is the header, as a data frame's 0, 1, 2, label is."""
     cells = row.filled
-    for names in (cells, cells[1:] if names_an_id(cells[0]) else [], cells[:-1]):
-        if len(names) < 2 or not is_counting(names) or not rest:
-            continue
-        if names is not cells and (not cells[0] or any(r.cells[-1] == cells[-1] for r in rest)):
-            return not cells[0] and is_counting([other.cells[0] for other in rest])
-        if (
-            (names[0] == "0"
-            and len(names) > 2)
-            or len(names) > 4
-            or (names[0] == "0" and all(re.search(r"\d[.,]\d", r.cells[0]) for r in rest))
-        ):
-            raise fault(row.number, "this may number the columns; pass header=True or header=False")
+    if len(cells) < 2 or not rest:
+        return False
+    if any(names_labels(cells[k]) and all(r.filled[k] != cells[k] for r in rest) for k in (0, -1)):
+        return True
+    if names_an_id(cells[0]):
+        return bool(cells[0]) or (len(cells) > 2 and is_counting(cells[1:3]))
+    if is_name(cells[-1]) and all(other.filled[-1] != cells[-1] for other in rest):
+        cells = cells[:-1]
+    fractions_below = all(re.search(r"\d[.,]\d", other.cells[0]) for other in rest)
+    if is_counting(cells) and len(cells) >= (2 if fractions_below else 3 if cells[0] == "0" else 5):
+        raise fault(row.number, "this may number the columns; pass header=True or header=False")
     return False
 
 
@@ -178,7 +185,7 @@ def _check_no_ids(columns: dict[int, Sequence[str]], names: list[str] | None) ->
 def _are_ids(columns: dict[int, Sequence[str]]) -> bool:
     """Whether the first column is nearly all different, and counts up or dwarfs the others."""
     cells, *others = columns.values()
-    if len(cells) < 4 or len(set(cells)) < 0.8 * len(cells):
+    if len(cells) < 5 or len(set(cells)) < 0.8 * len(cells):
         return False
     if not all(cell.isascii() and cell.isdigit() for cell in cells):
         return is_text(cells)
@@ -223,7 +230,9 @@ def _floats(
     for line, cell, value in zip(lines, cells, found, strict=True):
         if value is None or math.isinf(value):
             remedy = "correct it" + ", or pass header=True" * (names is None and line == lines[0])
-            if is_text(cells):
+            if re.fullmatch(r"[-+]?\d{1,3}([.,'\s]\d{3})+([.,]\d+)?", cell):
+                remedy = "save the numbers without separators of thousands"
+            elif is_text(cells):
                 remedy = f"pass id_columns={index} to leave it out, or label_column={index}"
             where = _described(index, names)
             raise fault(line, f"{shown(cell)} in {where} is not a finite number; {remedy}")

@@ -75,7 +75,7 @@ def read_points_with_format(
     options = given(options, _READERS)
     if format is not None:
         checked_choice("format", format, FORMATS)
-    with source.named_in_errors():
+    with source.reading():
         format = format or _format(source)
         check_options(options, format, _READERS)
         return *_READERS[format](source, **options), format

@@ -7,17 +7,19 @@ import os
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from ..core import arguments, storage
+from ..core.coercion import natural_order
 from ..core.concept_class import ConceptClass
 from ..core.errors import InputError
 from ..core.files import PathLike
-from . import titles
+from . import labels, titles
 from .cells import Row, check_width, sample, split, usual_width
-from .names import folded, labels_of, positions
+from .names import FIRST, SECOND, folded, labels_of, positions
 from .source import Line, Source, fault, shown
 from .tokens import is_number, number
 
@@ -29,7 +31,8 @@ _FIELDS = {
 
 
 def is_json(source: Source) -> bool:
-    return bool(source.lines) and re.match(r'\s*\{\s*"[^"]*"\s*:', source.lines[0].text) is not None
+    start = "".join(line.text[:200] for line in source.lines[:3])
+    return re.match(r'[\s\[]*\{\s*"[^"]*"\s*:', start) is not None
 
 
 def has_qrels_header(rows: Sequence[Row]) -> bool:
@@ -48,40 +51,40 @@ def read_qrels(
     min_grade: float | None = None,
     columns: Iterable[Hashable] | PathLike | None = None,
     header: bool | None = None,
+    names: bool = False,
 ) -> ConceptClass:
     least = None if min_grade is None else arguments.fraction("min_grade", min_grade)
     rows = list(map(_from_json, source.lines)) if is_json(source) else _from_text(source, header)
-    queries, documents, grades = ([row.cells[k] for row in rows] for k in range(3))
-    values = {grade: number(grade) for grade in set(grades)}
-    relevant = {}
-    for row in rows:
-        query, document, grade = row.cells
-        value = values[grade]
-        if value is None or (least is None and 0 < value < 1):
-            raise fault(
-                row.number,
-                f"the grade {shown(grade)} is not a number; correct it"
-                if value is None
-                else f"the grade {grade} may or may not count as relevant; pass min_grade=GRADE",
-            )
-        verdict = value >= (1 if min_grade is None else float(min_grade))
-        if relevant.setdefault((query, document), verdict) != verdict:
-            raise fault(
-                row.number,
-                f"{shown(document)} is judged both relevant and not for {shown(query)}; keep one",
-            )
-    row_labels, i = positions(queries, labels_of(queries))
+    ones = np.array(_verdicts(rows, least))
+    row_labels, i = positions(rows, FIRST, labels_of(rows, FIRST, as_typed=names))
     if columns is None:
-        column_labels, j = positions(documents, labels_of(documents))
+        column_labels, j = positions(rows, SECOND, labels_of(rows, SECOND, as_typed=names))
     else:
         column_labels = _collection(columns)
         place = {str(label): index for index, label in enumerate(column_labels)}
         if absent := next((row for row in rows if row.cells[1] not in place), None):
             raise fault(absent.number, f"{shown(absent.cells[1])} is not in columns; add it there")
-        j = np.array([place[document] for document in documents])
-    ones = np.array([relevant[pair] for pair in zip(queries, documents, strict=True)])
+        j = np.array([place[row.cells[1]] for row in rows])
     store = storage.from_pairs((len(row_labels), len(column_labels)), i[ones], j[ones])
     return ConceptClass(store, row_labels, column_labels)
+
+
+def _verdicts(rows: list[Row], least: Fraction | None) -> list[bool]:
+    """Whether each line says "relevant"."""
+    by_grade: dict[str, bool] = {}
+    by_pair: dict[tuple[str, str], bool] = {}
+    for line, _, (query, document, grade) in rows:
+        if grade not in by_grade:
+            value = number(grade)
+            if value is None:
+                raise fault(line, f"the grade {shown(grade)} is not a number; correct it")
+            if least is None and 0 < value < 1:
+                raise fault(line, f"a grade of {value:g} may or may not count; pass min_grade")
+            by_grade[grade] = value >= (1 if least is None else least)
+        if by_pair.setdefault((query, document), by_grade[grade]) != by_grade[grade]:
+            both = f"{shown(document)} is judged both relevant and not for {shown(query)}"
+            raise fault(line, f"{both}; keep one line")
+    return [by_grade[row.cells[2]] for row in rows]
 
 
 def _is_iteration(cell: str) -> bool:
@@ -124,7 +127,7 @@ def _from_text(source: Source, header: bool | None) -> list[Row]:
         raise InputError("there is a header but no judgement")
     forms = {_form(row.cells[places[0]]) for row in sample(body)}
     for row in above:
-        like_a_query = len(row.filled) > 1 and named is None and _form(row.cells[0]) in forms
+        like_a_query = len(row.filled) > 1 and _form(row.cells[0]) in forms
         if like_a_query or not titles.is_title(row, width):
             raise titles.not_a_title(row)
     picked = []
@@ -196,11 +199,11 @@ def _collection(columns: Iterable[Hashable] | PathLike) -> list[Hashable]:
     documents: list[Hashable]
     if isinstance(columns, str | os.PathLike):
         source = Source(columns)
-        with source.named_in_errors():
-            ids = [_document(line, is_json(source)) for line in source.lines]
-        documents = list(map(labels_of(ids).__getitem__, ids))
+        with source.reading():
+            as_json = is_json(source)
+            documents = labels.from_cells([_document(line, as_json) for line in source.lines])
     elif isinstance(columns, Iterable):
-        documents = sorted(columns, key=str) if isinstance(columns, set) else list(columns)
+        documents = natural_order(columns) if isinstance(columns, set) else list(columns)
     else:
         raise InputError("columns must list the ids of all documents, or name a file that does")
     for name, count in Counter(map(str, documents)).most_common(1):

@@ -49,7 +49,7 @@ def read(path: PathLike, *, format: str | None = None, **options: Any) -> Concep
     row_labels : bool, optional
         Whether the first column names the rows (table).
     names : bool, optional
-        Take every point as text, even if most are numbers (sets, edges).
+        Take every name as typed: words among numbers, and `Bob` beside `bob` (sets, edges, qrels).
     set_size : int, optional
         The size of every set, for sets that run over several lines (sets).
     closed : bool, optional
@@ -91,7 +91,7 @@ def read_with_format(
     options = given(options, _READERS)
     if format is not None:
         checked_choice("format", format, FORMATS)
-    with source.named_in_errors():
+    with source.reading():
         format = format or declared_format(source) or _by_options(source, options)
         check_options(options, format, _READERS)
         return _READERS[format](source, **options), format

@@ -9,23 +9,11 @@ from ..core import arguments
 from ..core.concept_class import ConceptClass
 from ..core.errors import InputError
 from . import labels, titles
-from .brackets import bracketed_rows
-from .cells import SPACE, Grid, Row, check_width, cut, sample, split, usual_width
+from .brackets import bracketed
+from .cells import Row, check_width, sample, split, usual_width
 from .names import are_numbered, check_first_row, labels_of, numbers_of
 from .source import Source, fault, shown
 from .tokens import is_number, whole
-
-
-def set_rows(source: Source, ends_only: bool = False) -> tuple[Grid, bool]:
-    """The rows, and whether brackets say where each set ends. `ends_only` may skip the middle."""
-    if bracketed := bracketed_rows(source.lines):
-        above, found = bracketed
-        rows = [Row(number, SPACE.join(cells), cells) for number, cells in found]
-        titles.check_titles(cut(above, SPACE), usual_width(rows))
-        return Grid(rows, SPACE), True
-    lines = source.lines
-    rows, separator = split(lines[:20] + lines[20:][-100:] if ends_only else lines)
-    return Grid([row._replace(cells=row.filled) for row in rows], separator), False
 
 
 def read_sets(
@@ -33,23 +21,25 @@ def read_sets(
 ) -> ConceptClass:
     if set_size is not None:
         set_size = arguments.whole_number("set_size", set_size, minimum=1)
-    (rows, separator), bracketed = set_rows(source)
+    enclosed = bracketed(source.lines)
+    rows, separator = enclosed or split(source.lines)
     numbered = not names and are_numbered(rows)
-    if not bracketed:
-        rows = _below_titles(rows, numbered, header)
-    rows, row_labels = _without_labels(rows)
+    row_labels = None
+    if not enclosed:
+        rows = [row._replace(cells=row.filled) for row in rows]
+        rows, row_labels = _without_labels(_below_titles(rows, numbered, header))
     for row in rows:
         check_width(row, len(row.cells))
-    points = numbers_of(rows) if numbered else labels_of([c for row in rows for c in row.cells])
-    if header is None and not bracketed and not row_labels:
-        if numbered:
-            rows = rows[_has_size_line(rows, set_size) :]
-        else:
+    points = numbers_of(rows) if numbered else labels_of(rows, as_typed=names)
+    if not enclosed and not row_labels:
+        if header is None and not numbered:
             check_first_row(rows, separator)
-    if set_size is not None and not row_labels:
-        rows = _joined(rows, set_size)
-    elif not bracketed and not row_labels:
-        _check_not_wrapped(rows)
+        elif header is None and _has_size_line(rows, set_size):
+            rows = rows[1:]
+        if set_size is None:
+            _check_not_wrapped(rows)
+        else:
+            rows = _joined(rows, set_size)
     sets = [set(map(points.__getitem__, row.cells)) for row in rows]
     _check_sizes(rows, list(map(len, sets)), set_size)
     return ConceptClass(ConceptClass.from_sets(sets), row_labels and labels.from_cells(row_labels))
@@ -108,11 +98,11 @@ def _has_size_line(rows: list[Row], set_size: int | None) -> bool:
     beyond_the_rest = max(stated) > max(points)
     if fits and unlike_the_rest and (beyond_the_rest or len(rest) > 5):
         return True
-    if (
-        (fits
-        and (beyond_the_rest or unlike_the_rest or len(rest) > 5))
-        or (unlike_the_rest and max(stated) >= max(points) and len(rest) > 2)
-    ):
+    if fits:
+        doubtful = beyond_the_rest or unlike_the_rest or len(rest) > 5
+    else:
+        doubtful = unlike_the_rest and max(stated) >= max(points) and len(rest) > 2
+    if doubtful:
         raise fault(
             first.number,
             f"{shown(first.text)} may be a set or a line of sizes ({count} sets on {len(points)} "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import re
 import sys
@@ -16,12 +17,13 @@ from ..core.files import PathLike, as_path
 from ..core.limits import require_at_most
 
 MAX_FILE_BYTES = 2**30
-MAX_LINES = 20_000_000
+MAX_LINES = 10_000_000
+_SMALLER = "use a sparse .npz file for a matrix, and an .npy file for points"
 
-# "#," is no comment: it is how spreadsheets head a column of row numbers.
-_COMMENT = re.compile(r"\s*(?:[#%](?![,;]\S)|//)")
-_REMARK = re.compile(r"(?:(?<=[\d\]}+-])|(?<=true)|(?<=false))\s+#(?:\s|[^\W\d])", re.IGNORECASE)
-_ENDS_IN_A_CELL = re.compile(r"[,;\t] *(?:[-+.\d]+|true|false)\W*$|\"", re.IGNORECASE)
+# Spreadsheets head a column of row numbers with "#", and spell their errors "#N/A" or "#REF!".
+_COMMENT = re.compile(r"\s*(?:[#%](?![,;]\S|N/A|[A-Z/0]{3,5}[!?])|//|```)")
+_REMARK = re.compile(r"(?:(?<=[\d\]}+-])|(?<=true)|(?<=false))\s+#\s", re.IGNORECASE)
+_ENDS_IN_A_CELL = re.compile(r"[,;\t] *(?:[-+.\d]+|true|false)\W*$", re.IGNORECASE)
 
 
 class Line(NamedTuple):
@@ -50,14 +52,21 @@ class Source:
             self.data = data
 
     @contextmanager
-    def named_in_errors(self) -> Iterator[None]:
+    def reading(self) -> Iterator[None]:
+        """A block whose errors name the file."""
         name = "standard input" if self.is_stdin else plain(self.path)
+        # Rows hold no cycles, and searching a million of them for some takes half of the time.
+        collecting = gc.isenabled()
+        gc.disable()
         try:
             yield
         except InputError as error:
             raise type(error)(f"{name}: {error}") from None
         except OSError as error:
             raise InputError(f"{name}: cannot be read: {error.strerror}") from error
+        finally:
+            if collecting:
+                gc.enable()
 
     @cached_property
     def data(self) -> bytes:
@@ -72,8 +81,7 @@ class Source:
 
     @cached_property
     def _texts(self) -> list[str]:
-        count = max(self.data.count(b"\n"), self.data.count(b"\r"))
-        require_at_most("the number of lines", count, MAX_LINES, "save the data with NumPy")
+        check_lines(max(self.data.count(b"\n"), self.data.count(b"\r")))
         advice = "this is not UTF-8 text; save it as UTF-8, or unpack it if it is compressed"
         try:
             text = io.StringIO(self.data.decode("utf-8-sig"), newline=None).read()
@@ -98,13 +106,16 @@ class Source:
 
 
 def check_bytes(size: int) -> None:
-    remedy = "use a sparse .npz file for a matrix, and an .npy file for points"
-    require_at_most("the size in bytes", size, MAX_FILE_BYTES, remedy)
+    require_at_most("the size in bytes", size, MAX_FILE_BYTES, _SMALLER)
+
+
+def check_lines(count: int) -> None:
+    require_at_most("the number of lines", count, MAX_LINES, _SMALLER)
 
 
 def _without_remark(text: str) -> str:
     """Drop a comment that follows the data, but not the rest of a row labelled ``item 1 # 2``."""
     remark = _REMARK.search(text)
-    if remark is None or _ENDS_IN_A_CELL.search(text, remark.start() + 1):
+    if remark is None or text.count('"', 0, remark.start()) % 2:
         return text
-    return text[: remark.start()]
+    return text if _ENDS_IN_A_CELL.search(text[remark.end() :][-100:]) else text[: remark.start()]

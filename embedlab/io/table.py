@@ -13,10 +13,10 @@ from ..core.concept_class import ConceptClass
 from ..core.errors import InputError
 from ..core.limits import require_class_size, row_blocks
 from . import labels, titles
-from .brackets import bracketed_rows
-from .cells import SPACE, Grid, Row, check_width, cut, sample, split, usual_width
+from .brackets import bracketed
+from .cells import Grid, Row, check_width, sample, split, usual_width
 from .entries import BINARIZE, first_misfit
-from .source import Source, check_bytes, fault, shown
+from .source import Source, check_bytes, check_lines, fault, shown
 from .table_layout import Layout, find_layout, is_size_line
 from .tokens import is_entry, value
 
@@ -63,11 +63,8 @@ def is_run(row: Row) -> bool:
 
 
 def _layout(source: Source, any_value: bool, header: bool | None, labelled: bool | None) -> Layout:
-    if bracketed := bracketed_rows(source.lines):
-        above, rows = bracketed
-        body = [Row(number, SPACE.join(cells), cells) for number, cells in rows]
-        titles.check_titles(cut(above, SPACE), usual_width(body), is_entry)
-        return Layout(None, body, usual_width(body), False)
+    if grid := bracketed(source.lines):
+        return Layout(None, grid.rows, usual_width(grid.rows), False)
     grid = split(source.lines)
     if usual_width(sample(grid.rows)) == 1 or is_run(grid.rows[-1]):
         numbers = any_value and any(row.cells[0].isdigit() and not is_run(row) for row in grid.rows)
@@ -93,7 +90,8 @@ def _runs(grid: Grid) -> Layout | None:
     for index, row in enumerate(rows):
         if is_run(row) or (index < runs[0] and is_size_line(row, len(body), width)):
             continue
-        if runs[0] < index < runs[-1] or not titles.is_title(row, width, is_entry):
+        mistyped = len(row.text.split()) == 1 and is_entry(row.cells[0][:1])
+        if runs[0] < index < runs[-1] or mistyped or not titles.is_title(row, width, is_entry):
             raise fault(
                 row.number,
                 f"{shown(row.text)} is not a row of {width} entries; "
@@ -152,9 +150,9 @@ def _code(cell: str) -> int:
 
 
 def table_text(C: ConceptClass, separator: str) -> bytes:
-    """The class as a table, under a line that states the layout if it could be mistaken."""
     rows, columns = C.shape
     check_bytes(2 * rows * columns)
+    check_lines(rows + 2)
     row_names, column_names = (
         [labels.quoted(labels.to_cell(label)) for label in side or ()]
         for side in (C._row_labels, C._column_labels)
@@ -164,21 +162,16 @@ def table_text(C: ConceptClass, separator: str) -> bytes:
         block = np.full((stop - start, 2 * columns - 1), ord(separator), dtype=np.uint8)
         block[:, ::2] = C._store.dense(start, stop) + np.uint8(ord("0"))
         lines += [line.tobytes().decode() for line in block]
-    if row_names:
-        pairs = zip(row_names, lines, strict=True)
-        lines = list(map(separator.join, pairs)) if columns else row_names
+    if row_names and columns:
+        lines = list(map(separator.join, zip(row_names, lines, strict=True)))
+    elif row_names:
+        lines = row_names
     if column_names:
         lines.insert(0, separator.join([""] * bool(row_names) + column_names))
-    text = "".join(line + "\n" for line in lines).encode()
-    if rows and columns and (not (row_names or column_names) or _reads_back(text, C)):
-        return text
-    layout = " with header" * bool(column_names) + " with row labels" * bool(row_names)
-    return f"# embedlab table: {rows} x {columns}{layout}\n".encode() + text
+    return "".join(line + "\n" for line in lines).encode()
 
 
-def _reads_back(text: bytes, C: ConceptClass) -> bool:
-    try:
-        D = read_table(Source("", text))
-    except InputError:
-        return False
-    return D.shape == C.shape and labels.to_note(D) == labels.to_note(C)
+def layout_line(C: ConceptClass) -> bytes:
+    """A comment that tells `read_table` how `table_text` is laid out, leaving nothing to guess."""
+    parts = " with header" * bool(C._column_labels) + " with row labels" * bool(C._row_labels)
+    return f"# embedlab table: {C.shape[0]} x {C.shape[1]}{parts}\n".encode()

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ..core.errors import InputError
 from .cells import SPACE, Grid, Row, sample, usual_width
-from .source import fault
-from .titles import is_title, not_a_title
+from .source import fault, shown
+from .titles import is_caption, is_title, refusal
 from .tokens import are_names, is_counting, is_entry, is_value, is_word, names_an_id, whole
 
 
@@ -40,13 +40,29 @@ def find_layout(grid: Grid, header: bool | None, labelled: bool | None, any_valu
     if labelled is None:
         labelled = _has_labels(head, body, width, any_value)
 
-    for row in rows[: start - (head is not None)]:
-        if not (
+    for row in reversed(rows[: start - (head is not None)]):
+        # Above rows of a label and one entry, a lone word may be a label that lost its entry.
+        lone = labelled and width == 2 and head is None and len(row.text.split()) <= len(row.filled)
+        if lone or not (
             is_size_line(row, len(body), width - labelled)
             or _is_title(row, grid.separator, width, labelled, any_value)
         ):
-            raise not_a_title(row)
+            raise _refusal(row, width, grid.separator, labelled)
     return Layout(head, body, width, labelled)
+
+
+def _refusal(row: Row, width: int, separator: str, labelled: bool) -> InputError:
+    """The error for a line above the entries, which names the cell if only one is amiss."""
+    cells = list(enumerate(row.cells[:width], 1))[labelled:]
+    odd = [(place, cell) for place, cell in cells if not is_value(cell)]
+    if len(row.cells) < width or len(odd) != 1:
+        return refusal(row, width, separator)
+    place, cell = odd[0]
+    return fault(
+        row.number,
+        f"cell {place} is {f'{shown(cell)}, which is no entry' if cell else 'empty'}; "
+        "correct it, or pass header=True if this line is the header",
+    )
 
 
 def _is_full(row: Row, width: int) -> bool:
@@ -57,26 +73,30 @@ def _is_full(row: Row, width: int) -> bool:
 def _heads(row: Row, body: list[Row], width: int, separator: str, header: bool | None) -> bool:
     """Whether the row above the entries names their columns."""
     cells = row.filled
-    if len(cells) == width:
-        if header or (width > 1 and names_an_id(cells[0])):
-            return header or not any(map(is_entry, cells[1:])) or are_names(cells[-1:])
-        return not is_value(cells[0]) and are_names(cells[1:] or cells)
-    if len(cells) != width - 1:
+    if len(cells) == width - 1:
+        return _heads_without_corner(row, body, separator, header)
+    if len(cells) != width:
         return False
-    # R and pandas leave out the corner above the row labels. R quotes, and pandas indents.
-    marked = (row.text[0] in ' "' and row.text[0] != body[0].text[0]) or row.text[0] == '"'
-    if not marked and width == 2:
+    if width > 1 and names_an_id(cells[0]):
+        return header or not any(map(is_entry, cells[1:])) or are_names(cells[-1:])
+    return header or (not is_value(cells[0]) and are_names(cells[1:] or cells))
+
+
+def _heads_without_corner(row: Row, body: list[Row], separator: str, header: bool | None) -> bool:
+    """R and pandas put nothing above the row labels. R quotes the header, and pandas indents it."""
+    cells, firsts = row.filled, [below.cells[0] for below in body]
+    marked = row.text[0] == '"' or row.text[0] == " " != body[0].text[0]
+    distinct = len(set(firsts)) == len(firsts)
+    if marked and is_counting(cells) and not all(map(is_entry, cells)):
+        return distinct
+    if len(cells) == 1 and not marked:
         return False
-    firsts = [row.cells[0] for row in body]
-    if marked and is_counting(cells) and width > 2:
-        return len(set(firsts)) == len(firsts)
     if not are_names(cells):
         return bool(header)
-    if are_names(firsts) and (len(body) > 1 or marked):
-        return True
-    if not marked and (separator == SPACE or all(map(is_entry, firsts))):
-        return False
-    return len(set(firsts)) == len(firsts) and (marked or sum(not is_entry(c) for c in firsts) > 1)
+    if marked:
+        return distinct or are_names(firsts)
+    numbered = separator != SPACE and distinct and sum(not is_entry(c) for c in firsts) > 1
+    return numbered or (len(body) > 1 and are_names(firsts))
 
 
 def _is_numeric_head(row: Row, any_value: bool) -> bool:
@@ -124,6 +144,6 @@ def _is_title(row: Row, separator: str, width: int, labelled: bool, any_value: b
         spans_the_table = len(cells) >= width - 1 and f"{separator} " not in row.text
         if spans_the_table or any(map(is_datum, cells)):
             return False
-    if labelled and width == 2 and len(row.text.split()) <= len(cells) <= 2:
-        return False  # It may be a label whose only entry is missing or mistyped.
+    if not labelled and width > 1 and is_caption(row, separator):
+        return True
     return is_title(row, width - labelled, is_datum)

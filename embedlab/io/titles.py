@@ -9,25 +9,40 @@ import re
 from collections.abc import Callable, Iterable
 
 from ..core.errors import InputError
-from .cells import Row, cut
+from .cells import SPACE, Row, cut, wrong_width
 from .source import Source, fault, shown
-from .tokens import is_number, is_value, is_word
+from .tokens import is_name, is_number, is_value, is_word
 
 _TOKEN = re.compile(r'[^\s,;|"]+')
-_RULE = re.compile(r"\s*([=*~_])\1{2,}\s*")
+_RULE = re.compile(r"\s*([-=*~_])\1{2,}\s*")
 
 
 def is_title(row: Row, values: int, is_datum: Callable[[str], bool] = is_number) -> bool:
     """Whether `row` is prose rather than a damaged row of so many `values`."""
-    if _RULE.fullmatch(row.text):
+    if _RULE.fullmatch(row.text) and row.text.count("-") != values:
         return True
     tokens = _TOKEN.findall(row.text)
     found = sum(map(is_datum, tokens))
-    if not tokens or found >= max(1, values - 1) or 2 * found > len(tokens):
+    words = sum(map(is_word, tokens[:100]))
+    if words >= 3 and words > found:
+        return True
+    if not words or found >= max(1, values - 1) or 2 * found > len(tokens):
         return False
-    if sum(map(row.text.count, "01+-")) * 2 > sum(map(len, tokens)):
-        return False
-    return any(map(is_word, tokens)) and not (found and is_datum(tokens[0]))
+    return not is_datum(tokens[0]) and 2 * sum(map(row.text.count, "01+-")) <= len("".join(tokens))
+
+
+def is_caption(row: Row, separator: str) -> bool:
+    """Whether `row` is one cell that starts with a name, as ``Table 1`` does.
+
+    That takes more than one slip in a row that starts with a number and has separators.
+    """
+    return separator != SPACE and len(row.filled) == 1 and is_name(row.cells[0].split()[0])
+
+
+def refusal(row: Row, width: int, separator: str) -> InputError:
+    """The error for a line above a table that is neither a title nor its header."""
+    has_cells = len(row.filled) > 1 and (separator != SPACE or all(map(is_value, row.cells)))
+    return wrong_width(row, width) if has_cells and len(row.filled) != width else not_a_title(row)
 
 
 def not_a_title(row: Row) -> InputError:
@@ -38,16 +53,14 @@ def not_a_title(row: Row) -> InputError:
     )
 
 
-def check_titles(
-    rows: Iterable[Row], values: int, is_datum: Callable[[str], bool] = is_number
-) -> None:
+def check_titles(rows: Iterable[Row], values: int) -> None:
     for row in rows:
-        if not is_title(row, values, is_datum):
+        if not is_title(row, values):
             raise not_a_title(row)
 
 
 def check_comments(source: Source, separator: str, model: Row) -> None:
-    """Refuse a comment that may be a row like `model` whose first cell is ``#7`` or ``#N/A``."""
+    """Refuse a comment that may be a row like `model` whose first cell is ``#7``."""
     pattern = [is_value(cell) for cell in model.filled]
     for line in source.comments:
         if line.text[1:2].isspace() or '"' in line.text or not any(pattern[1:]):

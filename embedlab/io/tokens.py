@@ -10,9 +10,10 @@ from collections.abc import Collection
 _WORDS = {"true": 1.0, "false": 0.0, "+": 1.0, "-": -1.0, "\N{MINUS SIGN}": -1.0}
 _NUMBER = re.compile(r"[-+\u2212]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 _LEADING_ZERO = re.compile(r"\W?0\d")
-_LOOKS_NUMERIC = re.compile(r"[\d\WoOlI_]+|[-+]?\d[\d.,]*[^\d\s]?[\d.,]*")
+_LOOKS_NUMERIC = re.compile(r"[\d\WoOlI_]++|[-+]?\d[\d.,]*+[^\d\s]?[\d.,]*+")
 _ID_NAME = re.compile(
-    r"|#|id|idx|index|key|name|row|concept|no\.?|unnamed: 0|.*[ _.-]id|id[ _.-].*|(?-i:.*[a-z]I[dD])",
+    r"|#|id|idx|index|key|name|row|concept|no\.?|unnamed: 0"
+    r"|.*[ _.-]id|id[ _.-].*|(?-i:.*[a-z]I[dD])",
     re.IGNORECASE,
 )
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})

@@ -1,0 +1,89 @@
+"""Whatever is done to a file, a reader returns a result or raises InputError."""
+
+import io
+import random
+
+import numpy as np
+import pytest
+import scipy.sparse
+
+import embedlab as el
+from embedlab.io import points, reading
+
+
+def saved(save, array):
+    file = io.BytesIO()
+    save(file, array)
+    return file.getvalue()
+
+
+MATRICES = [
+    ("table", b'A title\n,a,"b c"\nx,1,0\ny,0,1\nz,1,1\n'),
+    ("table", b"3 3\n+-+\n--+\n+++\n"),
+    ("table", b"array([[1, 0],\n [0, 1]], dtype=int8)\n"),
+    ("table", b"# embedlab table: 2 x 1 with header with row labels\n,'1\n(0,),1\n'=,0\n"),
+    ("sets", b"5 3\n1 2 3\n3 4 5\n1 4 5\n"),
+    ("sets", b"1 2 3 4 5\n 6 7\n2 3 4 5 6\n 8 9\n"),
+    ("sets", b"a: x y\nb: y\n"),
+    ("sets", b"{1, 2}\n{}\n"),
+    ("edges", b"A graph\nsource,target,weight\n1,2,3\n2,7,1\n"),
+    ("edges", b"a b {}\nb c {'w': 1}\n"),
+    ("qrels", b"# c\nq1 0 a 1\nq2 0 b 0\n"),
+    ("qrels", b"query-id\tcorpus-id\tscore\n1\t2\t1\n"),
+    ("qrels", b'{"qid": 1, "docid": "a", "score": 1}\n{"qid": 2, "docid": "b", "score": 0}\n'),
+    ("mtx", b"%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n2 1 1\n3 3 0\n"),
+    ("mtx", b"%%MatrixMarket matrix array integer skew-symmetric\n2 2\n1\n"),
+    ("alist", b'2 1\n1 2\n1 1\n2\n1\n1\n1 2\n# embedlab labels: [["a"], null]\n'),
+    ("graph6", b">>graph6<<IheA@GUAo\n"),
+    ("npy", saved(np.save, np.eye(2, dtype=np.int8))),
+    ("npz", saved(np.savez, np.eye(2))),
+    ("npz", saved(scipy.sparse.save_npz, scipy.sparse.csr_array(np.eye(2)))),
+]
+POINTS = [
+    ("csv", b"Title\nid;x;class\n1;0,5;a\n2;?;b\n3;2;a\n4;1e3;b\n"),
+    ("csv", b"0.5 1 1\n2 3 -1\n1.5 3 1\n"),
+    ("libsvm", b"+1 1:0.5 3:1\n-1 2:1e3\n"),
+    ("npy", saved(np.save, np.eye(2))),
+]
+OPTIONS = {
+    "table": [{"header": True}, {"row_labels": True}, {"header": False}, {"binarize": "nonzero"}],
+    "sets": [{"header": True}, {"header": False}, {"set_size": 7}, {"names": True}],
+    "edges": [{"header": True}, {"header": False}, {"bipartite": True}, {"closed": True}],
+    "qrels": [{"header": True}, {"header": False}, {"min_grade": 2}, {"columns": ["a", "b"]}],
+    "mtx": [{"binarize": "positive"}],
+    "csv": [{"id_columns": 0, "missing": "mean"}, {"header": True}, {"missing": "drop"}],
+}
+PIECES = [
+    *(bytes([byte]) for byte in b"\n\n\r\t ,;|\"'#%[](){}:+-.0129ex\\\0\xff"),
+    *(piece.encode() for piece in ["9" * 5000, "[" * 2000, "1e999", "nan", "²", "\x0c", "\u2028"]),
+]
+
+
+def mutated(data, rng):
+    for _ in range(rng.randint(1, 3)):
+        start = rng.randrange(len(data) + 1)
+        stop = start + rng.choice([0, 1, 1, 1, 3, 10, 1000])
+        piece = rng.choice([b"", rng.choice(PIECES), rng.choice(PIECES), data[start:stop] * 2])
+        data = data[:start] + piece + data[stop:]
+    return data
+
+
+@pytest.mark.parametrize("rounds", [60, pytest.param(5000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    ("read", "formats", "seeds"),
+    [(el.read, reading.FORMATS, MATRICES), (el.read_points, points.FORMATS, POINTS)],
+    ids=["matrices", "points"],
+)
+def test_only_input_errors(tmp_path, read, formats, seeds, rounds):
+    rng, path, outcomes = random.Random(0), tmp_path / "file", set()
+    for own, seed in seeds * rounds:
+        path.write_bytes(data := mutated(seed, rng))
+        for format in (own, None, rng.choice(formats)):
+            try:
+                read(path, format=format, **rng.choice([{}, {}, *OPTIONS.get(format, [])]))
+                outcomes.add((format, "read"))
+            except el.InputError as error:
+                message = str(error)
+                outcomes.add((format, "refused"))
+                assert message.isprintable(), data
+    assert len(outcomes) > 1.5 * len(formats), "the damage is too light or too heavy to test much"

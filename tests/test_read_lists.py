@@ -1,0 +1,264 @@
+"""Sets, edge lists and relevance judgements, and telling them apart."""
+
+import itertools
+import json
+
+import networkx as nx
+import pytest
+
+import embedlab as el
+from embedlab.io.reading import read_with_format
+
+FANO = [[(i + d) % 7 + 1 for d in (0, 1, 3)] for i in range(7)]
+PLANE = [sorted((i + d) % 31 for d in (0, 1, 3, 8, 12, 18)) for i in range(31)]
+JUDGEMENTS = [("q1", "a", 2), ("q1", "b", 1), ("q2", "a", 0), ("q2", "b", -2), ("q10", "c", 1)]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_text(text, name="list.txt", **options):
+        (tmp_path / name).write_bytes(text.encode())
+        return el.read(tmp_path / name, **options)
+
+    return read_text
+
+
+def lines(rows, separator=" "):
+    return "".join(separator.join(map(str, row)) + "\n" for row in rows)
+
+
+def bits(C):
+    return " / ".join("".join(map(str, row)) for row in C.to_numpy().astype(int))
+
+
+def test_sets_have_the_points_that_occur_in_natural_order(read):
+    C = read("0 1\n2 3\n", format="sets")
+    assert (bits(C), el.vc_dimension(C).value) == ("1100 / 0011", 1)
+    assert read("10 2\n7\n", format="sets").column_labels == (2, 7, 10)
+    assert read("p10 p2\np1 p2\n", format="sets").column_labels == ("p1", "p2", "p10")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lines(PLANE),
+        lines(PLANE, ", "),
+        lines([row[::-1] for row in PLANE], "\t"),
+        "\ufeffProjective plane of order 5\r\n\r\n" + lines(PLANE, ";").replace("\n", ";\r\n"),
+        "31 31\n" + lines(PLANE),
+        "31\n" + lines(PLANE),
+        lines([[f"B{i}:", *row] for i, row in enumerate(PLANE)]),
+        lines([[f"{point:.3e}" for point in row] for row in PLANE]),
+        "".join(f"{set(row)},\n" for row in PLANE),
+        f"blocks := {PLANE};",
+    ],
+    ids=range(10),
+)
+def test_a_design_is_recognised(read, text):
+    assert read(text) == el.ConceptClass.from_sets(PLANE)
+
+
+def test_baskets_and_empty_sets(read):
+    C = read("whole milk,rye bread\ntea\ntea,whole milk,jam\ntea,jam\n", format="sets")
+    assert C.column_labels == ("jam", "rye bread", "tea", "whole milk")
+    assert bits(read("{}\n{1}\n{1, 2}\n", format="sets")) == "00 / 10 / 11"
+    assert read("a: 1 2\nb: 2 3\n", format="sets").row_labels == ("a", "b")
+
+
+@pytest.mark.parametrize("widths", [(5, 1), (3, 3)])
+@pytest.mark.parametrize("title", ["", "The plane\n", "31 31\n"])
+def test_wrapped_sets_need_set_size(read, widths, title):
+    plane = [[*row, *(point + 31 for point in row)] for row in PLANE]
+    cut = 2 * widths[0]
+    text = title + "".join(lines([row[:cut]]) + " " + lines([row[cut:]]) for row in plane)
+    text = text.replace("31 31", "62 31")
+    for options in ({}, {"format": "sets"}):
+        with pytest.raises(el.InputError, match=r"set_size=12|line of sizes"):
+            read(text, **options)
+    assert read(text, set_size=12) == el.ConceptClass.from_sets(plane)
+    with pytest.raises(el.InputError, match=r"line \d+: .*set_size=12"):
+        read(text.rsplit(" ", 1)[0], set_size=12, header=bool(title))
+
+
+def test_a_size_line_is_not_a_set(read):
+    triples = list(itertools.combinations(range(1, 7), 3))
+    assert read("6 20\n" + lines(triples), format="sets").shape == (20, 6)
+    with pytest.raises(el.InputError, match=r"line 1.*header=True"):
+        read("6 20\n" + lines(triples[:-1]), format="sets")
+    doubtful = "2 3\n0 1\n1 2\n"
+    with pytest.raises(el.InputError, match=r"line 1.*header=False"):
+        read(doubtful, format="sets")
+    assert read(doubtful, format="sets", header=False).shape == (3, 4)
+    assert read(doubtful, format="sets", header=True).shape == (2, 3)
+
+
+@pytest.mark.parametrize("slip", ["l", "1O", "x", "-3", "2.5", "4,5"])
+@pytest.mark.parametrize(("format", "rows"), [("sets", FANO), ("edges", [r[:2] for r in FANO])])
+def test_a_slip_is_no_new_point(read, slip, format, rows):
+    for i, j in itertools.product(range(7), range(len(rows[0]))):
+        damaged = [list(row) for row in rows]
+        damaged[i][j] = slip
+        with pytest.raises(el.InputError, match=f"line {i + 1}:"):
+            read(lines(damaged), format=format)
+
+
+def test_names_may_mix_with_numbers_on_request(read):
+    assert read("0 1 inf\n1 2\n", format="sets", names=True).column_labels == ("0", "1", "2", "inf")
+
+
+@pytest.mark.parametrize("other", ["zoë b", "ZOË B.", "Zoe\u0308 B", "Zoë\u00a0B"])
+@pytest.mark.parametrize("format", ["sets", "edges", "qrels"])
+def test_two_spellings_are_not_two_names_unasked(read, other, format):
+    text = f"ann,Zoë B\nann,cy\ndee,{other}\n".replace("\n", ",1\n" if format == "qrels" else "\n")
+    with pytest.raises(el.InputError, match=r"line 3: .* line 1 .*names=True"):
+        read(text, format=format)
+    assert {other, "Zoë B"} <= set(read(text, format=format, names=True).column_labels)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sep=;\nId;Target;Source;Type\n7;2;0;Undirected\n8;1;2;\n",
+        "weight target source\n5 2 0\n6 1 2\n",
+        "# FromNodeId\tToNodeId\n0\t2\n2 1\n",
+        "0 2 {}\n2 1 {'weight': 4}\n",
+    ],
+)
+def test_edges_that_say_what_they_are(read, text):
+    assert bits(read(text)) == "001 / 001 / 110"
+
+
+def test_edges_are_in_label_order(read):
+    assert bits(read("0 2\n2 1\n", format="edges")) == "001 / 001 / 110"
+    assert bits(read("[(0, 2), (2, 1)]", format="edges")) == "001 / 001 / 110"
+    C = read("30 7\n7 100\n100 7\n", format="edges", closed=True)
+    assert (bits(C), C.row_labels) == ("111 / 110 / 101", (7, 30, 100))
+    C = read("1 1\n1 5\n2 5\n", bipartite=True)
+    assert (bits(C), C.row_labels, C.column_labels) == ("11 / 01", (1, 2), (1, 5))
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "",
+        "# Nodes: 34\n",
+        "Zachary's karate club, 34 members\n\n",
+        "Karate\n",
+        "u v\n",
+        "34\n",
+        "34 34 78\n",
+    ],
+)
+def test_edges_below_a_title(read, above):
+    graph = nx.karate_club_graph()
+    assert read(above + lines(graph.edges), format="edges") == el.ConceptClass.from_networkx(graph)
+
+
+def test_edge_weights_are_not_entries(read, tmp_path):
+    nx.write_edgelist(nx.karate_club_graph(), tmp_path / "club.txt")
+    nx.write_weighted_edgelist(nx.karate_club_graph(), tmp_path / "club.edgelist")
+    assert el.read(tmp_path / "club.txt").ones == el.read(tmp_path / "club.edgelist").ones == 156
+    signed = "Source,Target,Weight\na,b,2\nb,c,0\nc,d,-1\n"
+    with pytest.raises(el.InputError, match=r"line 3.*binarize"):
+        read(signed)
+    assert read(signed, binarize="nonzero").ones == 4
+    assert bits(read(signed, binarize="positive")) == "0100 / 1000 / 0000 / 0000"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("person,friend\nann,bob\nbob,cy\n", "line 1.*header=True"),
+        ("4 3\n0 1\n1 2\n2 3\n", "line 1.*header=True"),
+        ("ann\nann bob\nbob cy\n", "line 1"),
+        ("5\n0 1\n1 2\n2 3\n", "line 1"),
+        ("0 1\n1\n2 3\n", "line 2"),
+        ("0,1\n1,\n2,3\n", "line 2.*empty"),
+        ("0 1\n1 2 3\n2 3\n", "line 2"),
+        ("p edge 3 2\ne 1 2\ne 2 3\n", "DIMACS"),
+        ("% bip unweighted\n1 1\n1 2\n", "bipartite=True"),
+    ],
+)
+def test_doubtful_edges(read, text, message):
+    with pytest.raises(el.InputError, match=message):
+        read(text, format="edges")
+
+
+@pytest.mark.parametrize(
+    ("text", "choices"),
+    [
+        ("0 2\n2 1\n", ["edges", "sets"]),
+        ("[(0, 2), (2, 1), (2, 3)]", ["edges", "sets"]),
+        ("0 1\n1 2\n2 0\n", ["edges", "sets", "table"]),
+        ("q1 0 1 1\nq1 0 0 1\nq2 0 1 0\n", ["qrels", "table"]),
+        ("1,2,3,4\n5,6,7,8\n", ["sets", "table"]),
+        ("ann bob\nbob cy\n", ["edges", "sets"]),
+        (lines(FANO), ["sets", "edges"]),
+        ("2 7 3 5\n4 1 8 9\n", ["sets", "table"]),
+        ("Dear reader of this\nletter in prose, farewell now and for ever\nYours\n", ["sets"]),
+    ],
+)
+def test_two_readings_are_both_named(read, text, choices):
+    with pytest.raises(el.InputError, match=r".*".join(f'format="{name}"' for name in choices)):
+        read(text)
+
+
+def test_judged_is_not_relevant(read):
+    text = "q1 0 a 2\nq1 0 b 1\nq2 0 a 0\nq2 0 b -2\n"
+    assert bits(read(text)) == "11 / 00"
+    assert bits(read(text, min_grade=2)) == "10 / 00"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lines([(q, 0, d, g) for q, d, g in JUDGEMENTS]),
+        "Qrels for TREC 2019\n\n" + lines([(q, "Q0", d, g) for q, d, g in JUDGEMENTS], "\t"),
+        lines([(q, 4.5, d, f"{g},0") for q, d, g in JUDGEMENTS], ";"),
+        lines([("query-id", "corpus-id", "score"), *JUDGEMENTS], "\t"),
+        "\ufeffDev set;;\n" + lines([("QUERY ID", "Doc_ID", "Relevance"), *JUDGEMENTS], ";") + ";;",
+        lines([("score", "note", "docno", "qid"), *((g, "", d, q) for q, d, g in JUDGEMENTS)], ","),
+        *(
+            "\r\n\r\n".join(json.dumps(dict(zip(keys, row, strict=True))) for row in JUDGEMENTS)
+            for keys in [("query-id", "corpus-id", "score"), ("query_id", "doc_id", "relevance")]
+        ),
+    ],
+    ids=range(8),
+)
+def test_qrels_variants(tmp_path, text):
+    (tmp_path / "judged.txt").write_bytes(text.encode())
+    C, format = read_with_format(tmp_path / "judged.txt")
+    assert (format, bits(C)) == ("qrels", "110 / 000 / 001")
+    assert (C.row_labels, C.column_labels) == (("q1", "q2", "q10"), ("a", "b", "c"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("q1 0 a l\nq1 0 b 1\nq2 0 a 1\n", "line 1"),
+        ("query_1 doc_1\nquery_1 doc_2 1\nquery_2 doc_1 1\n", "line 1"),
+        ("q1 0 a 1\nq1 b 1\nq2 0 a 1\n", "line 2"),
+        ("q1 0 a 1\nq1 0 a 0\n", "line 2.*both relevant and not"),
+        ("q1 0 a 0.5\n", "line 1.*min_grade"),
+        ("q1 Q0 a 1 9.5 bm25\n", "ranking"),
+        ("qid,docid,score\nq1,,1\n", "line 2.*empty"),
+        ('{"qid": 1, "docid": 2, "score": 1}\n{"qid": 1, "docid": 3}\n', "line 2"),
+        ('{"qid": 1, "docid": 2, "score": NaN}\n', "line 1"),
+        ('{"qid": 1, "docid": 2, "score": 1}\n{"qid": 1, "doc', "line 2"),
+    ],
+)
+def test_damaged_qrels(read, text, message):
+    with pytest.raises(el.InputError, match=message):
+        read(text, format="qrels")
+
+
+def test_columns_give_the_whole_collection(read, tmp_path):
+    text = "1 0 20 1\n2 0 10 1\n"
+    (tmp_path / "ids.txt").write_text("30\n20\n10\n")
+    (tmp_path / "corpus.jsonl").write_text("".join(f'{{"_id": "{k}"}}\n' for k in (30, 20, 10)))
+    for columns in ([30, 20, 10], tmp_path / "ids.txt", str(tmp_path / "corpus.jsonl")):
+        C = read(text, columns=columns)
+        assert (bits(C), C.column_labels) == ("010 / 001", (30, 20, 10))
+    for columns, message in [([20], "line 2.*'10'"), ([10, 20, "10"], "2 times"), (3, "list")]:
+        with pytest.raises(el.InputError, match=message):
+            read(text, columns=columns)
