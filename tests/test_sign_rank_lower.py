@@ -21,7 +21,7 @@ from embedlab.core.record import Record
 def lower_bracket(matrix, methods, affine=False, seconds=np.inf):
     """Run lower bounds alone, so that no upper bound stops them before they can overshoot."""
     C = el.ConceptClass(matrix)
-    bracket, part = Bracket(C, affine, None), essential_part(C, affine)
+    bracket, part = Bracket(C, affine, None, 1), essential_part(C, affine)
     decide_planarity(bracket, part)
     for method in methods:
         spent = itertools.accumulate(method(bracket, part))
@@ -30,7 +30,7 @@ def lower_bracket(matrix, methods, affine=False, seconds=np.inf):
 
 
 def verify(matrix, claim, path):
-    upper = Bracket(el.ConceptClass(matrix), claim.quantity != "sign_rank", None).upper
+    upper = Bracket(el.ConceptClass(matrix), claim.quantity != "sign_rank", None, 1).upper
     el.Bounds(claim, upper, "stalled", None, el.ConceptClass(matrix)).save(path / "claim.json")
     el.verify(path / "claim.json")
 

@@ -14,7 +14,7 @@ from ..core.concept_class import ClassLike, ConceptClass, as_class
 from ..core.embedding import Embedding
 from ..core.limits import require_at_most, require_embedding_size
 from . import search
-from .approximate_annealing import Annealing
+from .annealing import Annealing
 from .descent import Descent
 from .sign_changes import coordinate_bits, curve_embedding
 from .tours import short_tours

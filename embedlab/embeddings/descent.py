@@ -13,7 +13,6 @@ from .search import Fit, Signs, Vectors
 _SHARPNESSES = (32.0, 8.0, 64.0, 8.0, 16.0, 8.0)
 # A solution with a small margin survives the loss of a dimension only under a sharp loss.
 _RETRY_SHARPNESSES = (1024.0, 128.0)
-_LARGE_ENTRIES = 2**15
 
 
 class Descent:
@@ -28,15 +27,15 @@ class Descent:
     ) -> None:
         self._signs, self._limit, self._rng = signs, limit, rng
         self._lengths = search.vector_lengths(signs)
-        self._large = signs.size > _LARGE_ENTRIES
+        self._large = signs.size > search.LARGE_ENTRIES
         share = max(1 - abs(signs.sum(axis=1)).mean() / signs.shape[1], 1 / signs.size) / 2
         entropy = -share * math.log2(share) - (1 - share) * math.log2(1 - share)
         # A random matrix of this density fits here with room to spare.
-        self._guess = 6 + int(signs.size * entropy / sum(signs.shape) / 1.5)
+        self._guess = 6 + int(signs.size * entropy / sum(signs.shape))
         # Under a softer loss, the tails of the many zeros would outweigh the few ones.
         self._softest = min(128.0, 12 * share**-0.4) if self._large else 0.0
         self._sharpness = max(_SHARPNESSES[0], self._softest)
-        self._rounds, self._stride = 0, limit
+        self._rounds, self._stride, self._failed = 0, 1, 0
         self._retries: list[float] = []
         self._solution: Vectors | None = None
         self._fit = None if start is None else Fit(signs, self._lengths, start, self._sharpness)
@@ -59,16 +58,19 @@ class Descent:
 
     def _follow(self, fit: Fit, low: int, target: int | None) -> Fit | None:
         """The attempt that comes after this one, or None if it is time to restart."""
-        sharpness = self._sharpness
         if fit.solved:
             self._solution, self._retries = fit.vectors, list(_RETRY_SHARPNESSES)
-            # A large matrix skips dimensions for as long as they come easily.
-            easy = fit.dimension // (4 + fit.evaluations // 16) if self._large else 1
-            self._stride = min(self._stride, max(easy, 1))
+            self._stride = 1
+            if self._large:
+                # Skip dimensions while they come easily, and the soft stages that are behind us.
+                easy = fit.dimension // (4 + fit.evaluations // 32)
+                self._stride = max(1, min(easy, (fit.dimension - self._failed) // 2))
+                self._sharpness = max(self._softest, min(fit.sharpness / 4, 256.0))
         if self._solution is None or (solved := self._solution.shape[1]) <= low:
             return None
+        sharpness = self._sharpness
         if not fit.solved:
-            self._stride = max((solved - fit.dimension) // 2, 1)
+            self._failed, self._stride = fit.dimension, max((solved - fit.dimension) // 2, 1)
             if fit.dimension == solved - 1:
                 if not self._retries:
                     return None
@@ -80,16 +82,16 @@ class Descent:
         return Fit(self._signs, self._lengths, vectors, sharpness)
 
     def _restart(self, low: int, wanted: int, target: int | None) -> Fit:
-        dimension = min(self._guess, wanted)
+        dimension = min(self._guess, wanted * 9 // 8 if self._large else wanted)
         if self._rounds:
             if self._solution is None:
                 self._guess = min(self._guess * 3 // 2, self._limit)
             aim = min(self._guess, wanted, target or wanted)
-            dimension = aim + int(self._rng.integers(2 + (aim // 8 if self._large else aim)))
+            dimension = aim + int(self._rng.integers(2 + (aim // 2 if self._large else aim)))
             self._sharpness = max(float(self._rng.choice(_SHARPNESSES)), self._softest)
         self._rounds += 1
-        self._solution, self._stride = None, self._limit
+        self._solution, self._failed = None, 0
         dimension = min(max(dimension, low), self._limit)
         self.seconds += 2e-4 + 1e-10 * self._signs.size * (dimension + 30)
         vectors = search.random_start(self._signs, dimension, self._rng)
-        return Fit(self._signs, self._lengths, vectors, self._sharpness)
+        return Fit(self._signs, self._lengths, vectors, max(self._sharpness, 2 * self._softest))

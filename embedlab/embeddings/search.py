@@ -11,15 +11,18 @@ from ..core.budget import checkpoint
 from ..core.concept_class import ConceptClass
 from ..core.embedding import Embedding
 from ..core.half_spaces import Floats
+from .close_calls import EVERY_ENTRY, close_calls, worth_listing
 
 Signs: TypeAlias = NDArray[np.int8]
 # The normals followed by the points, in floating point.
 Vectors: TypeAlias = NDArray[Any]
 
-MAX_ENTRIES = 2**26
-_MAX_PRODUCTS = 2**31
+_MAX_ENTRIES = 2**26
+_MAX_PRODUCTS = 2**30
 _MAX_COORDINATES = 2**21
-_MEMORY = 6
+# Past this size there is time for few attempts, so each is hurried.
+LARGE_ENTRIES = 2**15
+_MEMORY, _LIST_LIFE, _CALL_SECONDS = 6, 20, 0.02
 # Below the first of these, errors that do not fall say nothing yet.
 _TELLING_SHARPNESS, _MAX_SHARPNESS = 2**7, 2**16
 
@@ -31,7 +34,7 @@ def signs_of(C: ConceptClass) -> Signs:
 def largest_dimension(shape: tuple[int, int]) -> int:
     """The most dimensions in which one step of the search is still short."""
     m, n = shape
-    return 0 if m * n > MAX_ENTRIES else min(_MAX_PRODUCTS // (m * n), _MAX_COORDINATES // (m + n))
+    return 0 if m * n > _MAX_ENTRIES else min(_MAX_PRODUCTS // (m * n), _MAX_COORDINATES // (m + n))
 
 
 def unit_rows(vectors: Vectors) -> Vectors:
@@ -83,44 +86,66 @@ class Fit:
     """
 
     def __init__(self, signs: Signs, lengths: Vectors, vectors: Vectors, sharpness: float) -> None:
-        self.signs, self.vectors, self.sharpness = signs, vectors, sharpness
+        self.vectors, self.sharpness = vectors, sharpness
         self.dimension = int(vectors.shape[1])
         self.evaluations = 0
         self.finished = self.solved = False
-        self._lengths = lengths
+        self._signs, self._lengths = signs, lengths
         self._fewest_errors, self._setbacks = signs.size, 0
         self._moves, self._bends = np.empty((2, _MEMORY, vectors.size), dtype=np.float32)
         self._slopes = np.empty(vectors.size, dtype=np.float32)
+        self._listed, self._nearly_solved = EVERY_ENTRY, False
         self._begin_stage()
 
     def _begin_stage(self) -> None:
         scaled = unit_rows(self.vectors) * self._lengths
         self.vectors = np.ascontiguousarray(scaled, dtype=np.float32)
-        self._state = (0.0, 0, 0, 0, 0.0)
+        self._state = (0.0, -1, 0, 0, 0.0)
+        self._relist_at = self.evaluations
 
     def advance(self) -> float:
         """Work for a moment, and return an estimate of the seconds that it took."""
         from . import search_kernels
 
-        m, n = self.signs.shape
-        seconds = 1e-6 + 1e-11 * (self.dimension + 10) * (5 * m * n + 250 * (m + n))
-        allowed = 1 + int(0.02 / seconds)
-        buffers = self.vectors.reshape(-1), self._slopes, self._moves, self._bends
-        self._state, left, level = search_kernels.descend(
-            self.signs, np.float32(self.sharpness), *buffers, self._state, allowed
+        size, overhead = self._signs.size, 5e-5
+        listing = worth_listing(self._signs, self.vectors)
+        if fresh := listing and self.evaluations >= self._relist_at:
+            self._listed = close_calls(self._signs, unit_rows(self.vectors), self.sharpness)
+            self._relist_at = self.evaluations + _LIST_LIFE
+            self._state = (0.0, -1, *self._state[2:])
+            overhead += 1e-3 + 3e-11 * size * (self.dimension + 30)
+        listed = len(self._listed[1])
+        seconds = 1e-6 + 5e-11 * (self.dimension + 10) * (
+            (8 * listed or size) + 50 * len(self.vectors)
         )
-        self.evaluations += allowed - left
-        errors = self._state[1]
+        allowed = 1 + int(_CALL_SECONDS / seconds) + (self._state[1] < 0)
+        allowed = min(allowed, _LIST_LIFE) if listing else allowed
+        least_gain = 0.2 if self._nearly_solved else 0.01 if size > LARGE_ENTRIES else 0.002
+        buffers = self.vectors.reshape(-1), self._slopes, self._moves, self._bends
+        problem = self._signs, self._listed, np.float32(self.sharpness)
+        self._state, left, level = search_kernels.descend(
+            *problem, *buffers, self._state, allowed, least_gain
+        )
+        spent, errors = allowed - left, self._state[1]
+        self.evaluations += spent
+        # In a large matrix the last few errors give way to a sharper loss, not to more steps.
+        self._nearly_solved = size > LARGE_ENTRIES and 20 * errors < len(self.vectors)
         if errors == 0:
-            self.finished = self.solved = True
+            # A list shows every error only until the vectors move.
+            self.finished = self.solved = not listed or (fresh and spent == 1)
+            self._relist_at = self.evaluations
         elif level:
-            stuck = errors >= 0.9 * self._fewest_errors and self.sharpness >= _TELLING_SHARPNESS
-            self._setbacks = self._setbacks + 1 if stuck else 0
-            self._fewest_errors = min(self._fewest_errors, errors)
-            self.finished = self._setbacks == 2 or self.sharpness >= _MAX_SHARPNESS
-            self.sharpness *= 2
-            self._begin_stage()
-        return 5e-5 + (allowed - left) * seconds
+            self._sharpen(errors)
+        return overhead + spent * seconds
+
+    def _sharpen(self, errors: int) -> None:
+        telling = _TELLING_SHARPNESS * (8 if self._nearly_solved else 1)
+        stuck = errors >= 0.9 * self._fewest_errors and self.sharpness >= telling
+        self._setbacks = self._setbacks + 1 if stuck else 0
+        self._fewest_errors = min(self._fewest_errors, errors)
+        self.finished = self._setbacks == 2 or self.sharpness >= _MAX_SHARPNESS
+        self.sharpness *= 2
+        self._begin_stage()
 
 
 def exact_embedding(C: ConceptClass, vectors: Vectors, pole: Vectors | None) -> Embedding | None:

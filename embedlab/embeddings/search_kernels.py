@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.compiled import kernel
+from .close_calls import Listed
 
 Singles: TypeAlias = NDArray[np.float32]
 f32 = np.float32
@@ -20,11 +21,10 @@ fast = kernel(fastmath=True, error_model="numpy")
 _BLOCK = 2**17
 # Rounding in float32 may give a cosine below this the wrong sign.
 _SAFE_COSINE = 1e-6
-# The loss has levelled off when so many steps lower it by less than this share.
-_WINDOW, _LEAST_GAIN = 20, 2e-3
-_MAX_STEPS = 1500
+_WINDOW, _MAX_STEPS = 20, 1500
 
-# The loss, the errors, the pairs stored, the steps taken, and the loss at the last window.
+# The loss, the errors (-1 to have both computed), the pairs stored, the steps taken, and the loss
+# at the end of the last window.
 State: TypeAlias = tuple[float, int, int, int, float]
 
 
@@ -69,24 +69,12 @@ def _slopes(cosines: Singles, signs: NDArray[np.int8], sharpness: np.float32) ->
 
 
 @fast
-def _evaluate(
-    signs: NDArray[np.int8], flat: Singles, sharpness: np.float32, slopes: Singles
+def _all_entries(
+    signs: NDArray[np.int8], units: Singles, sharpness: np.float32, gradient: Singles
 ) -> tuple[float, int]:
-    """The loss and the number of errors at the `flat` vectors. The gradient goes in `slopes`."""
     m, n = signs.shape
-    vectors, gradient = flat.reshape(m + n, -1), slopes.reshape(m + n, -1)
-    d = vectors.shape[1]
-    units, inverse = np.empty((m + n, d), f32), np.empty(m + n, f32)
-    for i in range(m + n):
-        square = f32(1e-30)
-        for k in range(d):
-            square += vectors[i, k] * vectors[i, k]
-        inverse[i] = f32(1) / np.sqrt(square)
-        for k in range(d):
-            units[i, k] = vectors[i, k] * inverse[i]
     height = min(m, max(_BLOCK // n, 32))
-    scratch, part = np.empty((height, n), f32), np.empty((n, d), f32)
-    slopes[m * d :] = 0
+    scratch, part = np.empty((height, n), f32), np.empty((n, units.shape[1]), f32)
     loss, errors = 0.0, 0
     for start in range(0, m, height):
         stop = min(start + height, m)
@@ -96,8 +84,53 @@ def _evaluate(
         loss, errors = loss + more, errors + wrong
         np.dot(block, units[m:], gradient[start:stop])
         np.dot(block.T, units[start:stop], part)
-        _add(slopes[m * d :], f32(1), part.reshape(-1))
-    for i in range(m + n):
+        _add(gradient[m:].reshape(-1), f32(1), part.reshape(-1))
+    return loss, errors
+
+
+@fast
+def _listed_entries(
+    listed: Listed, units: Singles, sharpness: np.float32, gradient: Singles
+) -> tuple[float, int]:
+    pairs, signs = listed
+    cosines = np.empty(len(signs), f32)
+    for entry in range(len(signs)):
+        i, j, total = pairs[entry, 0], pairs[entry, 1], f32(0)
+        for k in range(units.shape[1]):
+            total += units[i, k] * units[j, k]
+        cosines[entry] = total
+    loss, errors = _slopes(cosines, signs, sharpness)
+    for entry in range(len(signs)):
+        i, j, slope = pairs[entry, 0], pairs[entry, 1], cosines[entry]
+        if slope != 0:
+            for k in range(units.shape[1]):
+                gradient[i, k] += slope * units[j, k]
+            for k in range(units.shape[1]):
+                gradient[j, k] += slope * units[i, k]
+    return loss, errors
+
+
+@fast
+def _evaluate(
+    signs: NDArray[np.int8], listed: Listed, flat: Singles, sharpness: np.float32, slopes: Singles
+) -> tuple[float, int]:
+    """The loss and the number of errors at the `flat` vectors. The gradient goes in `slopes`."""
+    count = signs.shape[0] + signs.shape[1]
+    vectors, gradient = flat.reshape(count, -1), slopes.reshape(count, -1)
+    d = vectors.shape[1]
+    units, inverse = np.empty((count, d), f32), np.empty(count, f32)
+    for i in range(count):
+        square = f32(1e-30)
+        for k in range(d):
+            square += vectors[i, k] * vectors[i, k]
+        inverse[i] = f32(1) / np.sqrt(square)
+        for k in range(d):
+            units[i, k], gradient[i, k] = vectors[i, k] * inverse[i], 0
+    if len(listed[1]):
+        loss, errors = _listed_entries(listed, units, sharpness, gradient)
+    else:
+        loss, errors = _all_entries(signs, units, sharpness, gradient)
+    for i in range(count):
         radial = f32(0)
         for k in range(d):
             radial += gradient[i, k] * units[i, k]
@@ -109,6 +142,7 @@ def _evaluate(
 @fast
 def descend(
     signs: NDArray[np.int8],
+    listed: Listed,
     sharpness: np.float32,
     flat: Singles,
     slopes: Singles,
@@ -116,16 +150,18 @@ def descend(
     bends: Singles,
     state: State,
     evaluations: int,
+    least_gain: float,
 ) -> tuple[State, int, bool]:
     """Take steps of L-BFGS in place, for about so many `evaluations`.
 
     `moves` and `bends` are ring buffers of the changes of position and of gradient. Returns the
-    new state, the evaluations that are left, and whether the loss has levelled off.
+    new state, the evaluations that are left, and whether the loss has levelled off: a window of
+    steps has lowered it by less than the share `least_gain`.
     """
     loss, errors, stored, steps, marked = state
-    if steps == 0:
-        loss, errors = _evaluate(signs, flat, sharpness, slopes)
-        steps, marked, evaluations = 1, loss, evaluations - 1
+    if errors < 0:
+        loss, errors = _evaluate(signs, listed, flat, sharpness, slopes)
+        marked, evaluations = marked if steps else loss, evaluations - 1
     memory = len(moves)
     direction, trial, trial_slopes = np.empty_like(flat), np.empty_like(flat), np.empty_like(flat)
     curvatures, shares = np.empty(memory, f32), np.empty(memory, f32)
@@ -152,7 +188,7 @@ def descend(
         fall, length = _dot(slopes, direction), f32(1)
         while True:
             _combine(trial, flat, length, direction)
-            trial_loss, trial_errors = _evaluate(signs, trial, sharpness, trial_slopes)
+            trial_loss, trial_errors = _evaluate(signs, listed, trial, sharpness, trial_slopes)
             evaluations -= 1
             if trial_loss <= loss + 1e-4 * length * fall or trial_errors == 0:
                 break
@@ -169,7 +205,7 @@ def descend(
         _combine(slopes, trial_slopes, f32(0), trial_slopes)
         loss, errors, steps = trial_loss, trial_errors, steps + 1
         if steps % _WINDOW == 0:
-            if steps >= _MAX_STEPS or loss >= marked * (1 - _LEAST_GAIN):
+            if steps >= _MAX_STEPS or loss >= marked * (1 - least_gain):
                 return (loss, errors, stored, steps, marked), evaluations, True
             marked = loss
     return (loss, errors, stored, steps, marked), evaluations, False

@@ -15,16 +15,22 @@ from ...core.record import Record
 # take, so the turns, and with them the results for a seed, do not depend on the clock.
 Steps: TypeAlias = Generator[float, None, None]
 
+# A bound that cannot be written down in time replaces one that can only if it is this much lower.
+_WORTH_THE_WITNESS = 4
+
 
 class Bracket:
     """`low` and `high` count dimensions without thresholds: one more than an affine claim says.
 
     The witness of a construction can be slow to write down and is often beaten, so it is kept as
-    the function `write`, which takes about `write_seconds`.
+    the function `write`, which takes about `write_seconds`. Up to `spare_seconds` can be set aside
+    for that.
     """
 
-    def __init__(self, C: ConceptClass, affine: bool, target: int | None) -> None:
-        self.C, self.affine = C, affine
+    def __init__(
+        self, C: ConceptClass, affine: bool, target: int | None, spare_seconds: float
+    ) -> None:
+        self.C, self.affine, self.spare_seconds = C, affine, spare_seconds
         self.target = None if target is None else target + affine
         self._quantity = "affine_dimension" if affine else "sign_rank"
         side = min(C.shape)
@@ -68,6 +74,10 @@ class Bracket:
         short_integers: bool,
     ) -> None:
         """Offer an upper bound, as the `dimension` of the witness that `write` would return."""
+        loses_witness = self.write_seconds < self.spare_seconds <= seconds
+        answers = dimension + self.affine <= max(self.low, self.target or 0)
+        if loses_witness and not answers and dimension * _WORTH_THE_WITNESS > self.upper.value:
+            return
         offered = (dimension, not short_integers, seconds)
         if offered < (self.upper.value, not self.short_integers, self.write_seconds):
             self.upper = Claim(self._quantity, "<=", dimension, method, evidence)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections import deque
 from collections.abc import Generator
 
 import numpy as np
@@ -22,7 +23,7 @@ from .windows import Window, Windows
 _SIDES = (128, 320, 768)
 # The signs alone need no eigenvalues, so they are tried on more.
 _PLAIN_SIDE = 1024
-_ITERATIONS, _REVIEW = 200, 10
+_ITERATIONS, _REVIEW = 200, 5
 _KEPT_SHARE = 0.85
 
 
@@ -37,15 +38,18 @@ def raise_by_forster(bracket: Bracket, part: Essential) -> Steps:
     _offer(bracket, window, signs.astype(np.int8), squared_norm, np.zeros((len(gram), 1), np.int8))
     yield 2e-11 * signs.size * len(gram)
 
+    # Growing windows, by which a uniform matrix gains most; then the hardest parts of each.
+    queue: deque[Window] = deque()
     for side in _SIDES:
-        window = _about_square(windows, side)
-        whole = window.entries.shape == windows.shape
-        # The bound is at most the square root of the shorter side, plus the one for strictness.
-        while min(window.entries.shape) >= bracket.low**2:
+        if not queue or queue[-1].entries.shape != windows.shape:
+            queue.append(_about_square(windows, side))
+            yield 2e-8 * queue[-1].entries.size
+    while queue:
+        window = queue.popleft()
+        # The bound is at most the square root of the shorter side, plus one for strictness.
+        if min(window.entries.shape) >= bracket.low**2:
             ease = yield from _optimise(bracket, window)
-            window = _hardest_part(window, ease)
-        if whole:
-            return
+            queue.append(_hardest_part(window, ease))
 
 
 def _about_square(windows: Windows, side: int) -> Window:

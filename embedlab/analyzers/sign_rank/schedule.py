@@ -87,15 +87,16 @@ def sign_rank(
     target = None if target is None else arguments.whole_number("target", target)
     generator, jobs = arguments.generator(rng), arguments.job_count(n_jobs)
     budget = Budget(time_limit, progress, "affine dimension" if affine else "sign rank")
-    bracket, witness = Bracket(as_class(C), bool(affine), target), None
+    spare_seconds = max(budget.remaining / 3, _GRACE_SECONDS)
+    bracket, witness = Bracket(as_class(C), bool(affine), target, spare_seconds), None
     ending: Status = "stalled"
     with budget:
         offer_trivial(bracket)
         if not _narrow(bracket, budget, generator, jobs):
             ending = "time_limit"
-        if bracket.write_seconds < budget.remaining:
+        if _GRACE_SECONDS < bracket.write_seconds < budget.remaining:
             witness = bracket.write()
-    if witness is None and bracket.write_seconds <= _GRACE_SECONDS:
+    if bracket.write_seconds <= _GRACE_SECONDS:
         with unlimited():
             witness = bracket.write()
     status = "within_tol" if bracket.settled else budget.status or ending
@@ -132,7 +133,6 @@ def _take_turns(
         (1.5, raise_by_forster(bracket, part)),
     ]
     turns = [(0.0, number) for number in range(len(methods))]
-    whole = budget.remaining
     with ExitStack() as stack:
         # The products are too small to gain from more threads, and lose much on a busy machine.
         stack.enter_context(threadpool_limits(1))
@@ -141,7 +141,8 @@ def _take_turns(
         while turns and not bracket.settled:
             budget.show(f"{bracket.lower.value} to {bracket.upper.value}")
             budget.check()
-            if _GRACE_SECONDS < budget.remaining / 2 < bracket.write_seconds < whole / 4:
+            soon = max(_GRACE_SECONDS, budget.remaining / 2)
+            if soon < bracket.write_seconds < bracket.spare_seconds:
                 return False
             spent, number = heapq.heappop(turns)
             share, steps = methods[number]
