@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import embedlab as el
 from embedlab.analyzers.adapted import adapted_chain
-from embedlab.analyzers.adapted_proofs import (
+from embedlab.analyzers.exact_matrices import (
     gram_eigenvalue_floors,
     largest_residual,
     product,
@@ -179,7 +179,8 @@ def test_eigenvalue_floors_are_true_and_tight(seed):
     matrix = rng.integers(-9, 10, (rng.integers(4, 9), 4)) * 10 ** rng.integers(0, 7, 4)
     polynomial = exact.to_flint(exact.product(matrix.T, matrix.T)).charpoly()
     roots = sorted((root.real for root, _ in polynomial.complex_roots()), reverse=True)
-    for floor, root in zip(gram_eigenvalue_floors(matrix), roots, strict=True):
+    floors = gram_eigenvalue_floors(matrix, np.ones(len(matrix), dtype=np.int64))
+    for floor, root in zip(floors, roots, strict=True):
         assert not root * floor.denominator < floor.numerator
         assert float(floor) == pytest.approx(float(root), rel=1e-5)
 

@@ -14,8 +14,8 @@ from hypothesis.extra.numpy import arrays
 from sklearn.datasets import load_breast_cancer, load_iris
 
 import embedlab as el
-from embedlab.analyzers import hard_margin, nearest_point
-from embedlab.analyzers.exact_points import ExactPoints, times
+from embedlab.analyzers.hard_margin import bracket, nearest_point
+from embedlab.analyzers.hard_margin.exact_points import ExactPoints, times
 from embedlab.core import budget
 
 both_kinds = pytest.mark.parametrize("affine", [False, True])
@@ -203,7 +203,7 @@ def test_the_bracket_is_true_whenever_time_runs_out(affine, ticks, monkeypatch):
 
 
 def test_a_support_too_large_for_rationals_stalls(monkeypatch):
-    monkeypatch.setattr(hard_margin, "MAX_EXACT_SUPPORT", 5)
+    monkeypatch.setattr(bracket, "MAX_EXACT_SUPPORT", 5)
     B = el.max_margin(*separable(50, 20), tol=1e-40)
     assert B.status == "stalled"
     assert B.lower > (1 - 1e-9) * B.upper

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.linalg import eigvalsh, lapack
+from scipy.linalg import lapack
 
 from ..core import exact
 from ..core.budget import checkpoint
 from ..core.exact import Integers
+from ..core.waiting import in_thread
 
 
 def squared_norm_bound(matrix: Integers) -> tuple[int, Integers]:
@@ -22,7 +23,7 @@ def squared_norm_bound(matrix: Integers) -> tuple[int, Integers]:
     rough = gram.astype(np.float64)
     size = len(gram)
     checkpoint()
-    largest = eigvalsh(rough.T, driver="ev", check_finite=False)[-1]
+    largest = in_thread(2 * size**3, np.linalg.eigvalsh, rough)[-1]
     checkpoint()
     np.negative(rough, out=rough)
     rough.flat[:: size + 1] += largest * (1 + 1e-15 * (size + 100))

@@ -17,7 +17,8 @@ from ..core.arguments import Number, positive_number
 from ..core.errors import InputError
 from ..core.exact import real_array
 from ..core.record import Record
-from .adapted_gram import as_data, as_floats, second_moment_eigenvalues
+from .data import as_data, as_floats
+from .second_moment import second_moment_eigenvalues
 
 TOLERANCE = Fraction(1, 10**9)
 # On isotropic Gaussians, ten points per adapted dimension leave the estimate about a fifth low.
@@ -174,6 +175,12 @@ class Spectrum(display.Tabular):
             ["mean squared norm", f"{self.trace:.6g}"],
         ]
         return f"Spectrum{of} in {display.counted(self.dimension, 'dimension')}", rows, None
+
+
+def as_spectrum(x: Any) -> Spectrum:
+    """The spectrum of points or of a distribution, or `x` itself if it is one."""
+    spectrum = getattr(x, "spectrum", x)
+    return spectrum if isinstance(spectrum, Spectrum) else Spectrum.of(x)
 
 
 @dataclass(frozen=True, repr=False)

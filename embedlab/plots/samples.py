@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..analyzers.adapted import as_spectrum
+from ..analyzers.spectrum import as_spectrum
 from ..core.arguments import Number, positive_number, probability
 from ..core.errors import InputError
 from ..samples.curves import LearningCurve

@@ -9,12 +9,14 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.optimize import linprog
 
-from ..analyzers.adapted_proofs import unit_floats
+from ..analyzers.exact_matrices import unit_floats
 from ..analyzers.hard_margin import max_margin
-from ..analyzers.nearest_point import nearest_point
+from ..analyzers.hard_margin.nearest_point import nearest_point
 from ..core.arguments import Number, positive_number
 from ..core.errors import NotSeparable, Undecided
 from .halfspace import Halfspace, Learner
+
+_TOLERANCE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,12 @@ class HardMargin(Learner):
     def _fit(self, signed: Any) -> Halfspace:
         ones = np.ones(signed.shape[0])
         found = nearest_point(signed, ones)
-        if found.margin > 0:
+        # On badly scaled points floating point may separate them, yet stop short of the optimum.
+        ceiling = np.linalg.norm(found.weights @ signed[found.support])
+        if found.margin > (1 - _TOLERANCE) * ceiling > 0:
             return Halfspace(found.normal, "the largest margin")
         try:
-            witness = max_margin(signed, ones).witness
+            witness = max_margin(signed, ones, tol=_TOLERANCE).witness
         except NotSeparable as error:
             raise NotSeparable(
                 f"no hyperplane through the origin separates this sample of {len(ones):,} points: "
@@ -45,7 +49,7 @@ class HardMargin(Learner):
             ) from None
         if witness is None:
             raise Undecided("the sample is barely separable, if at all: use learners.SoftMargin()")
-        return Halfspace(unit_floats(witness.weights), "the largest margin")
+        return Halfspace(unit_floats(witness.weights[None])[0], "the largest margin")
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 from scipy.special import logsumexp
 
-from ..analyzers.adapted_gram import MAX_DENSE_ENTRIES, as_data, dense
+from ..analyzers.data import MAX_ENTRIES, as_data, dense
+from ..analyzers.exact_matrices import svd
 from ..analyzers.spectrum import Spectrum
 from ..core import display
 from ..core.arguments import Seed, generator, whole_number
@@ -76,7 +77,7 @@ class Distribution(display.Tabular, ABC):
 
     def _require_room(self, size: int) -> None:
         what, remedy = "the number of coordinates of a sample", "use fewer points or dimensions"
-        require_at_most(what, size * self._width, MAX_DENSE_ENTRIES, remedy)
+        require_at_most(what, size * self._width, MAX_ENTRIES, remedy)
 
     @abstractmethod
     def _draw(self, size: int, rng: np.random.Generator) -> tuple[Any, Signs | None]: ...
@@ -136,7 +137,7 @@ class Dataset(Distribution):
         It is a diagnostic of heavy tails: those coordinates need not be independent.
         """
         points = as_points(dense(self._points))
-        axes, singular, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+        axes, singular, _ = svd(points - points.mean(axis=0))
         worst = 1.0
         for axis in axes.T[singular > 1e-9 * np.abs(points).max()] * math.sqrt(len(points)):
             # Beyond twice the largest value the ratio is below 1.

@@ -11,10 +11,11 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from ..analyzers.adapted_gram import as_data, as_floats, dense
-from ..analyzers.hard_margin import MAX_FEATURES
+from ..analyzers.data import MAX_FEATURES, as_data, as_exact_data, as_floats, dense
+from ..analyzers.exact_matrices import unit_floats
+from ..analyzers.hard_margin.exact_points import times
 from ..core import display, exact
-from ..core.arguments import Number, fraction
+from ..core.arguments import Number, fraction, positive_number
 from ..core.budget import checkpoint
 from ..core.errors import InputError
 from ..core.limits import require_at_most, row_blocks
@@ -39,8 +40,7 @@ class Halfspace(display.Tabular):
     method: str
 
     def __post_init__(self) -> None:
-        scaled = self.normal / (np.abs(self.normal).max() or 1)
-        object.__setattr__(self, "normal", frozen(scaled / (np.linalg.norm(scaled) or 1)))
+        object.__setattr__(self, "normal", frozen(_unit_vector(self.normal)))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, normal=frozen(state["normal"]))
@@ -59,7 +59,10 @@ class Learner(ABC):
     """A rule that learns a half space through the origin. Fitting does not change it."""
 
     def fit(self, points: Any, labels: Any) -> Halfspace:
-        """Learn from the rows of a dense or sparse array, with labels +-1, 0/1 or Boolean."""
+        """Learn from the rows of a dense or sparse array, with labels +-1, 0/1 or Boolean.
+
+        The coordinates are rounded to float64.
+        """
         return self._fit(signed_points(points, labels))
 
     @abstractmethod
@@ -72,15 +75,37 @@ def signed_points(points: Any, labels: Any) -> Any:
     require_at_most("the number of features", data.shape[1], MAX_FEATURES, "drop the empty ones")
     signs = as_signs(labels, data.shape[0]).astype(float)
     if sp.issparse(data):
-        return sp.diags_array(signs) @ data.astype(float)
-    return signs[:, None] * as_points(dense(data))
+        signed = sp.diags_array(signs) @ data.astype(float)
+    else:
+        signed = signs[:, None] * as_points(dense(data))
+    if max(signed.max(), -signed.min()) > 1e100:
+        raise InputError("the coordinates must be at most 1e100: scale the points down")
+    return signed
 
 
-def as_normal(normal: Any, dimension: int) -> Array:
-    vector = as_floats("normal", exact.real_array("normal", normal, ndim=1))
+def float_margin(margin: Number) -> float:
+    """A margin whose square floating point can work with."""
+    if not 1e-100 < positive_number("margin", margin) < 1e100:
+        raise InputError("margin must be from 1e-100 to 1e100: scale it and the points alike")
+    return float(margin)
+
+
+def as_normal(normal: Any, dimension: int) -> NDArray[Any]:
+    """A vector of this dimension, with no value rounded."""
+    vector = exact.real_array("normal", normal, ndim=1)
     if len(vector) != dimension:
         raise InputError(f"the normal has {len(vector)} coordinates, but the points {dimension}")
     return vector
+
+
+def _unit_vector(vector: NDArray[Any]) -> Array:
+    """The direction of a vector of any size, or zero."""
+    if vector.dtype == object:
+        vector = unit_floats(exact.integer_matrix("normal", vector[None])[0])[0]
+    floats = vector.astype(float)
+    floats /= np.abs(floats).max() or 1
+    floats /= np.linalg.norm(floats) or 1
+    return floats
 
 
 def margin_loss(normal: Any, points: Any, labels: Any, margin: Number) -> float:
@@ -102,7 +127,7 @@ def margin_loss(normal: Any, points: Any, labels: Any, margin: Number) -> float:
     >>> el.learners.margin_loss([3, 4], [[3, 4], [6, 8]], [1, 1], 5)
     0.5
     """
-    data = as_data(points)
+    data = as_exact_data(points)
     signs = as_signs(labels, data.shape[0])
     vector = as_normal(normal.normal if isinstance(normal, Halfspace) else normal, data.shape[1])
     if fraction("margin", margin) < 0 or isinstance(margin, bool):
@@ -110,23 +135,25 @@ def margin_loss(normal: Any, points: Any, labels: Any, margin: Number) -> float:
     errors = 0
     for start, stop in row_blocks(len(signs), data.size // len(signs)):
         checkpoint()
-        signed = signed_points(data[start:stop], signs[start:stop])
-        errors += int(np.count_nonzero(~beyond_margin(vector, signed, margin)))
+        block = data[start:stop] if sp.issparse(data) else as_points(data[start:stop])
+        errors += int(np.count_nonzero(~beyond_margin(vector, block, margin, signs[start:stop])))
     return errors / len(signs)
 
 
-def beyond_margin(normal: Array, signed: Any, margin: Number) -> NDArray[np.bool_]:
-    """Which signed points are farther than `margin` on the right side of the hyperplane."""
-    if not normal.any():
-        return np.zeros(signed.shape[0], dtype=bool)
-    unit, used = Halfspace(normal, "").normal, np.flatnonzero(normal)
-    gaps = signed @ unit - float(margin)
+def beyond_margin(
+    normal: NDArray[Any], points: Any, margin: Number, signs: Signs | int = 1
+) -> NDArray[np.bool_]:
+    """Which points are farther than `margin` from the hyperplane, on the side of their sign."""
+    unit, used, floats = _unit_vector(normal), np.flatnonzero(normal), as_floats("points", points)
+    if not len(used):
+        return np.zeros(points.shape[0], dtype=bool)
+    gaps = signs * (floats @ unit) - float(margin)
     beyond = np.asarray(gaps > 0)
-    close = np.flatnonzero(np.abs(gaps) < 1e-15 * (len(used) + 4) * (abs(signed) @ np.abs(unit)))
+    close = np.flatnonzero(np.abs(gaps) < 1e-15 * (len(used) + 4) * (abs(floats) @ np.abs(unit)))
     if len(close):
         weights = exact.integer_matrix("normal", normal[None, used])[0]
-        rows, scale = exact.integer_matrix("points", dense(signed[close][:, used]))
+        products, scale = times(points[close][:, used], weights[0].astype(object))
         needed = (fraction("margin", margin) * scale) ** 2 * int(exact.squared_norms(weights)[0])
-        scores = exact.product(rows, weights)[:, 0].tolist()
+        scores = products * np.broadcast_to(signs, gaps.shape)[close]
         beyond[close] = [score > 0 and score**2 > needed for score in scores]
     return beyond

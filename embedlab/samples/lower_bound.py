@@ -4,30 +4,33 @@ from __future__ import annotations
 
 import bisect
 import math
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.linalg import lapack
+from scipy.linalg import lapack, solve_triangular
 from scipy.optimize import minimize_scalar
 from scipy.special import bdtr
 
-from ..analyzers.adapted_gram import dense, used_columns
-from ..analyzers.adapted_proofs import RESOLUTION, afford
+from ..analyzers.data import dense, used_columns
+from ..analyzers.exact_matrices import RESOLUTION
 from ..analyzers.spectrum import TOLERANCE, Spectrum
 from ..core import display
-from ..core.arguments import Number, Seed, positive_number
-from ..core.errors import InputError
+from ..core.arguments import Number, Seed
+from ..core.budget import checkpoint
 from ..core.limits import require_at_most
-from .distribution import Distribution, as_distribution
+from ..core.waiting import in_thread
+from .distribution import Array, Distribution, as_distribution
+from .halfspace import float_margin
 from .trials import CONFIDENCE, run_trials
 
 MAX_SAMPLE = 8000
 CONDITION = "an excess error below 1/4 minus the best margin loss"
-# The rough cost of one multiplication in a Gram matrix or its factor.
-_STEP_SECONDS = 2e-11
+# SciPy holds the GIL, so it factorises at most this many rows at a time.
+_BLOCK = 512
 
 
 @dataclass(frozen=True, repr=False)
@@ -114,10 +117,8 @@ def sample_lower_bound(
     >>> 13 <= bound.low <= bound.value <= bound.high <= 14.5, round(bound.limit, 3)
     (True, 12.5)
     """
-    if not 1e-100 < positive_number("margin", margin) < 1e100:
-        raise InputError("margin must be from 1e-100 to 1e100: scale it and the points alike")
+    square = float_margin(margin) ** 2
     source = as_distribution(distribution)
-    square = float(margin) ** 2
     limit = _limit(source.spectrum, square)
     # More points than dimensions are never shattered.
     most = int(min(source.dimension, source._population))
@@ -175,7 +176,7 @@ def _first_failure(
     The smallest eigenvalue falls as the sample grows, and m margin^2 rises, so it fails for good.
     """
     draw = source._stream(rng, most)
-    points, passed = draw(0, size), 0
+    points, passed = in_thread(300 * size * source._width, draw, 0, size), 0
     while (passed := _longest_passing(points, square, passed)) == size < most:
         size = min(most, size + size // 8 + 4)
         _require_room(source, size)
@@ -188,29 +189,42 @@ def _longest_passing(points: Any, square: float, passed: int) -> int:
     """How many of the points pass the test together, given that the first `passed` do."""
     points = used_columns(points) if sp.issparse(points) else points
     size = points.shape[0]
-    afford(points.size * size * _STEP_SECONDS)
-    gram = dense(points @ points.T)
+    gram = dense(in_thread(points.size * size, operator.matmul, points, points.T))
     if square < 1e-9 * gram.diagonal().max():
         # The Gram matrix has lost the digits that matter, but the points still have them.
         rows, sizes = dense(points), range(1, size + 1)
         return bisect.bisect(sizes, False, passed, key=lambda m: _fails(rows[:m], square))
     high = size
     while passed < high:
-        afford(high**3 * _STEP_SECONDS)
         probe = (passed + high + 1) // 2
-        shifted = gram[:high, :high].copy()
-        shifted.flat[:: high + 1] -= probe * square
         # The factorisation stops at the first size with an eigenvalue below the shift. Smaller
         # sizes up to `probe` need less, and larger ones from `probe` on need more.
-        stopped = lapack.dpotrf(shifted.T, lower=True, clean=False, overwrite_a=True)[1]
-        reached = stopped - 1 if stopped else high
+        reached = in_thread(high**3, _definite_size, gram[:high, :high], probe * square)
         passed, high = max(passed, min(reached, probe)), min(high, max(reached, probe - 1))
     return passed
 
 
-def _fails(points: Any, square: float) -> bool:
-    afford(20 * points.size * len(points) * _STEP_SECONDS)
+def _definite_size(gram: Array, shift: float) -> int:
+    """The side of the largest leading block whose eigenvalues exceed `shift`, by Cholesky."""
+    factor = gram.copy()
+    factor.flat[:: len(gram) + 1] -= shift
+    for start in range(0, len(gram), _BLOCK):
+        checkpoint()
+        stop = start + _BLOCK
+        panel = factor[start:, start:stop]
+        if start:
+            panel -= factor[start:, :start] @ factor[start:stop, :start].T
+        corner, stopped = lapack.dpotrf(panel[:_BLOCK].T, lower=True, clean=False, overwrite_a=True)
+        if stopped:
+            return start + int(stopped) - 1
+        if stop < len(gram):
+            rest = panel[_BLOCK:]
+            rest[:] = solve_triangular(corner, rest.T, lower=True, check_finite=False).T
+    return len(gram)
+
+
+def _fails(points: Array, square: float) -> bool:
     if len(points) > points.shape[1]:
         return True
-    singular = np.linalg.svd(points, compute_uv=False)
+    singular = in_thread(4 * points.size * len(points), np.linalg.svdvals, points)
     return bool(singular[-1] < max(math.sqrt(len(points) * square), RESOLUTION * singular[0]))

@@ -12,14 +12,14 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from ..analyzers.adapted_gram import dense
-from ..analyzers.nearest_point import approach
+from ..analyzers.data import dense
+from ..analyzers.hard_margin.nearest_point import approach
 from ..core.arguments import Number, positive_number
-from ..core.budget import Budget, checkpoint
+from ..core.budget import Budget, checkpoint, seconds_allowed
 from ..core.errors import InputError
 from ..core.limits import require_at_most
 from .distribution import Array
-from .halfspace import Halfspace, Learner, beyond_margin, signed_points
+from .halfspace import Halfspace, Learner, beyond_margin, float_margin, signed_points
 from .subsets import Subsets
 
 MAX_EXACT = 40
@@ -37,8 +37,8 @@ class _AtMargin:
     time_limit: float | None = None
 
     def __post_init__(self) -> None:
-        positive_number("margin", self.margin)
-        Budget(self.time_limit)
+        float_margin(self.margin)
+        seconds_allowed(self.time_limit)
 
     @property
     def _margin(self) -> Fraction:
@@ -175,9 +175,8 @@ def _widen(signed: Any, normal: Array, margin: Fraction) -> Iterator[Array]:
     lost = np.flatnonzero(~kept)
     attempts = min(MAX_EXACT, _WIDENING_WORK // (math.prod(signed.shape) * min(signed.shape)))
     for point in lost[np.argsort(-(signed[lost] @ normal))[:attempts]]:
-        if (
-            found := _separator(signed[np.append(np.flatnonzero(kept), point)], margin)
-        ) is not None:
+        wanted = np.append(np.flatnonzero(kept), point)
+        if (found := _separator(signed[wanted], margin)) is not None:
             kept = beyond_margin(found, signed, margin)
             yield found
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr
 
-from ..analyzers.adapted_gram import as_floats
+from ..analyzers.data import as_floats
 from ..analyzers.spectrum import Spectrum
 from ..core import arguments, display
 from ..core.arguments import Number
@@ -76,8 +76,10 @@ class _Labelled(_Product):
     def __init__(self, variances: Any, normal: Any, noise: Number) -> None:
         super().__init__(variances)
         self._scales = np.sqrt(np.array(variances, dtype=float))
-        first = np.eye(1, self._width)[0]
-        self._normal = first if normal is None else as_normal(normal, self._width)
+        given = np.eye(1, self._width)[0] if normal is None else as_normal(normal, self._width)
+        floats = as_floats("normal", given)
+        # A power of two keeps products in range, and points on the hyperplane stay on it.
+        self._normal = np.ldexp(floats, -np.frexp(np.abs(floats).max())[1])
         if not (self._normal * self._scales).any():
             raise InputError("every label would be the same: choose a normal along which x varies")
         self._noise = arguments.probability("noise", noise)

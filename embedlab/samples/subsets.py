@@ -9,12 +9,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..analyzers import adapted_proofs as proofs
+from ..analyzers import exact_matrices as matrices
 from ..analyzers.hard_margin import max_margin
-from ..analyzers.nearest_point import Nearest, nearest_point
+from ..analyzers.hard_margin.nearest_point import Nearest, nearest_point
 from ..core import exact
 from ..core.budget import checkpoint
 from ..core.errors import NotSeparable, Undecided
+from ..core.waiting import in_thread
 from .distribution import Array
 from .halfspace import beyond_margin
 
@@ -30,7 +31,9 @@ class Subsets:
         self._signed, self._margin = signed, margin
         self.everything = (1 << len(signed)) - 1
         # The floating-point steps need no more coordinates than there are points.
-        self._axes, triangle = np.linalg.qr(signed.T)
+        self._axes, triangle = in_thread(
+            4 * signed.size * min(signed.shape), np.linalg.qr, signed.T
+        )
         self._reduced = triangle.T
 
     def guess(self, subset: int) -> Array | None:
@@ -100,15 +103,15 @@ class Subsets:
         if found.margin > self._margin:
             return None
         support = [members[position] for position in found.support]
-        weights = proofs.rounded(found.weights).astype(object)
+        weights = matrices.rounded(found.weights).astype(object)
         gram, square = self._gram
         length = weights @ gram[np.ix_(support, support)] @ weights
         return support if length <= square * weights.sum() ** 2 else None
 
     @cached_property
     def _gram(self) -> tuple[exact.Integers, Fraction]:
-        integers, scale = proofs.exact_points(self._signed)
-        return proofs.product(integers, integers), (self._margin * scale) ** 2
+        integers, scale = matrices.exact_points(self._signed)
+        return matrices.product(integers, integers), (self._margin * scale) ** 2
 
     def _decide_tie(self, members: list[int]) -> Array | int:
         try:
@@ -119,7 +122,7 @@ class Subsets:
         if bounds.upper <= self._margin:
             return sum(1 << members[position] for position in bounds.witness.support)
         if bounds.lower > self._margin:
-            return proofs.unit_floats(bounds.witness.weights)
+            return matrices.unit_floats(bounds.witness.weights[None]).ravel()
         raise Undecided("some points have nearly this very margin: change the margin slightly")
 
 

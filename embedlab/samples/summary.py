@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ..analyzers.adapted_gram import MAX_SIDE, as_data, used_columns
+from ..analyzers.data import as_data, used_columns
+from ..analyzers.second_moment import MAX_SIDE
 from ..core import display
 from ..core.arguments import Number, Seed, generator, positive_number
 from ..core.budget import Budget, OutOfTime

@@ -11,6 +11,8 @@ from .anderson import Floats
 
 # Beyond this ratio of eigenvalues, single precision blurs those near the clipping level.
 _SINGLE_PRECISION_RANGE = 2000
+# SciPy is quicker, as it keeps single precision, but it holds the GIL: up to this side, briefly.
+_SCIPY_SIDE = 1100
 
 
 class Clipper:
@@ -28,8 +30,11 @@ class Clipper:
         tall = self._tall(matrix)
         if largest**2 > _SINGLE_PRECISION_RANGE * level**2:
             tall = tall.astype(np.float64, copy=False)
-        decompose = lapack.ssyevd if tall.dtype == np.float32 else lapack.dsyevd
-        squares, vectors, _ = decompose((tall.T @ tall).T, overwrite_a=True, lower=True)
+        gram = tall.T @ tall
+        if gram.dtype == np.float32 and len(gram) <= _SCIPY_SIDE:
+            squares, vectors, _ = lapack.ssyevd(gram.T, overwrite_a=True, lower=True)
+        else:
+            squares, vectors = np.linalg.eigh(gram)
         self._squares: Floats = np.maximum(squares, 0).astype(matrix.dtype, copy=False)
         self._vectors: Floats = vectors.astype(matrix.dtype, copy=False)
         self._slopes: Floats | None = None

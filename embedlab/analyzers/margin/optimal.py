@@ -55,8 +55,7 @@ def optimal_margin(
     Bounds
         Two fractions. The witness is an integer `Embedding` that attains `lower`, and is never
         worse than the trivial one. `upper` comes from a dual solution. At a time limit, a stall
-        or Ctrl-C the bracket is wider, and `status` says so. Ctrl-C waits for one
-        eigendecomposition, which takes about a second at the size limit.
+        or Ctrl-C the bracket is wider, and `status` says so.
 
     Raises
     ------
@@ -157,7 +156,7 @@ def _require_size(C: ConceptClass, reduction: Reduction) -> None:
 def _affordable(shape: tuple[int, int], budget: Budget) -> tuple[int, int]:
     """The shape, with its longer side cut back until size and time allow a search.
 
-    A step cannot be cut short, so this has to be settled before the first one.
+    A search that is stopped before its first certificate proves nothing.
     """
     allowed = math.inf
     if work(shape) > SLOW_WORK and math.isfinite(budget.remaining):

@@ -12,6 +12,7 @@ from scipy.linalg import lapack
 from ...core import display, exact
 from ...core.budget import Budget, OutOfTime, clock, unlimited
 from ...core.storage import Bools
+from ...core.waiting import in_thread
 from .anderson import Floats
 from .certificates import Dual, Primal, certify_dual, certify_primal, column_weights, precision_for
 from .polishing import polish
@@ -49,7 +50,7 @@ class Search:
     def __init__(self, matrix: Bools, *, affine: bool, tol: Fraction, caption: str = "") -> None:
         self._caption = caption
         self._matrix, self._affine, self._tol = matrix, affine, tol
-        self._rough_tol = max(float(tol), 1e-15)
+        self._rough_tol, self._work = max(float(tol), 1e-15), work(matrix.shape)
         self._trivial = exact.sqrt_below(Fraction(1, min(matrix.shape)))
         self.primal: Primal | None = None
         self.dual: Dual | None = None
@@ -75,24 +76,24 @@ class Search:
         if self.gap > max(self._tol, Fraction(1, 10**4)):
             self._iterate(budget, np.float64, damped=True)
 
-    def _start(self, dtype: type, damped: bool = False) -> Splitting:
-        signs: Floats = 2 * self._matrix.astype(dtype) - 1
-        return Splitting(signs, affine=self._affine, tol=self._rough_tol, damped=damped)
-
     def _iterate(self, budget: Budget, dtype: type, damped: bool = False) -> None:
         budget.check()
         started = clock()
-        state = self._start(dtype, damped)
+        signs: Floats = 2 * self._matrix.astype(dtype) - 1
+        state = in_thread(
+            self._work, Splitting, signs, affine=self._affine, tol=self._rough_tol, damped=damped
+        )
         # A step and its two certificates take about this long.
         reserve = 3.5 * (clock() - started)
-        due = 6 if work(state.shape) > SLOW_WORK else 30
+        due = 6 if self._work > SLOW_WORK else 30
         next_try, tries = 0, 0
         record, record_step = math.inf, 0
         for step in count():
             budget.check()
             is_last = budget.remaining < reserve
             is_settled = state.residual < 1e-13
-            if is_last or is_settled or step >= due or (step >= next_try and self._is_ready(state)):
+            is_due = is_last or is_settled or step >= due
+            if is_due or (step >= next_try and in_thread(self._work, self._is_ready, state)):
                 self._certify_upper(state)
                 self._certify_lower(state, deadline=clock() + budget.remaining - reserve / 4)
                 if self.gap <= self._tol:
@@ -107,7 +108,7 @@ class Search:
                 tries += 1
                 next_try, due = step + 1 + tries, step + 10 + tries
             budget.show(f"{self._caption}{display.bracket(self.lower, self.upper)}, step {step}")
-            state.advance()
+            in_thread(self._work, state.advance)
 
     def _is_ready(self, state: Splitting) -> bool:
         """Whether the weights seem to give an upper bound close enough to the estimate."""
@@ -133,7 +134,9 @@ class Search:
 
     def _certify_upper(self, state: Splitting) -> None:
         if state.weights.any():
-            dual = certify_dual(
+            dual = in_thread(
+                self._work,
+                certify_dual,
                 state.signs,
                 state.weights,
                 state.column_scales,
@@ -151,16 +154,23 @@ class Search:
             aim, steps = 0.4 * goal + 0.6 * self._ceiling(state), 40
         else:
             aim, steps = state.estimate * (1 - min(state.residual, 0.3) / 5), 5
-        stages = polish(state.signs, *state.factors(), aim=aim)
-        best = next(stages)
+        stages = polish(state.signs, *in_thread(self._work, state.factors), aim=aim)
+        best = in_thread(self._work, stages.__next__)
         for _ in range(steps):
             if best[0] >= goal or clock() > deadline:
                 break
-            best = max(best, next(stages), key=lambda stage: stage[0])
+            latest = in_thread(self._work, stages.__next__)
+            best = max(best, latest, key=lambda stage: stage[0])
         margin, normals, points = best
         if margin > self.lower:
-            primal = certify_primal(
-                state.signs, normals, points, affine=self._affine, bits=self._bits(state)
+            primal = in_thread(
+                self._work,
+                certify_primal,
+                state.signs,
+                normals,
+                points,
+                affine=self._affine,
+                bits=self._bits(state),
             )
             if primal.margin > self.lower:
                 self.primal = primal

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
-from ..core import exact
-from ..core.bounds import Bounds
-from ..core.budget import Budget
-from ..core.claims import Claim
-from ..core.exact import Integers
-from ..core.storage import frozen
-from . import adapted_proofs as proofs
-from .adapted_search import Array, hardest_weights, least_dimension, nearest_subspace, tails
+from ...core import exact
+from ...core.bounds import Bounds
+from ...core.budget import Budget
+from ...core.claims import Claim
+from ...core.exact import Integers
+from ...core.storage import frozen
+from ...core.waiting import in_thread
+from .. import exact_matrices as matrices
+from .search import Array, hardest_weights, least_dimension, nearest_subspace, tails
 
 _QUANTITY = "set_adapted_dimension"
 
@@ -46,7 +46,7 @@ class SetBracket:
     def use_norms(self, points: Integers, square: Fraction) -> None:
         """Begin with the bound from the largest norm. `square` is the squared margin."""
         self._points, self._square = points, square
-        ratio = exact.largest(exact.squared_norms(points)) / square
+        ratio = matrices.squared_radius(points) / square
         self._admit(max(1, math.ceil(ratio)), "the largest squared norm over the squared margin")
         self._bound_shattering(0, ratio)
         if self.upper.value == 1:
@@ -56,12 +56,11 @@ class SetBracket:
         """Try the principal directions, then other weights and other subspaces."""
         if self.upper.value == 1:
             return
-        proofs.afford_svd(self._points.shape)
-        floats = proofs.unit_floats(self._points)
-        square = float(self._square / exact.largest(self._points) ** 2)
-        _, singular, directions = np.linalg.svd(floats, full_matrices=False)
-        coordinates = floats @ directions.T
-        rank = int(np.count_nonzero(singular > proofs.RESOLUTION * singular[0]))
+        floats = matrices.unit_floats(self._points)
+        square = float(self._square / matrices.largest(self._points) ** 2)
+        _, singular, directions = matrices.svd(floats)
+        coordinates = in_thread(floats.size * len(directions), np.matmul, floats, directions.T)
+        rank = int(np.count_nonzero(singular > matrices.RESOLUTION * singular[0]))
         self._use_principal(coordinates, directions, square, rank)
         self.pca = int(self.upper.value)
         self._refute(np.ones(len(floats), dtype=np.int64), "the spectrum of the points")
@@ -77,8 +76,7 @@ class SetBracket:
             if k < self.upper.value and self._try(directions[:k], "the principal directions"):
                 break
         if rank < self.upper.value:
-            proofs.afford_svd(self._points.shape)
-            exact_rank = exact.to_flint(self._points).rank()
+            exact_rank = matrices.rank(self._points)
             self._admit(exact_rank, "the rank of the points")
             self._bound_shattering(exact_rank, Fraction(0))
         k = int(np.argmin(residuals + square * np.arange(len(residuals))))
@@ -86,29 +84,31 @@ class SetBracket:
             self._try(directions[:k], "the principal directions")
 
     def _search(self, points: Array, directions: Array, square: float, budget: Budget) -> None:
+        work = 10 * points.size * points.shape[1]
         if self.lower.value < self.upper.value:
-            dimension, weights = hardest_weights(points, square, int(self.upper.value))
+            ceiling = int(self.upper.value)
+            dimension, weights = in_thread(work, hardest_weights, points, square, ceiling)
             if dimension > self.lower.value:
-                roots = proofs.rounded(np.sqrt(weights / weights.max()), 2**16)
+                roots = matrices.rounded(np.sqrt(weights / weights.max()), 2**16)
                 self._refute(roots, "the spectrum of the points under other weights")
         low = int(self.lower.value)
         while low < (high := min(int(self.upper.value), len(directions))):
             budget.show(f"{self.lower.value} to {self.upper.value}")
             k = (low + high - 1) // 2
-            basis = nearest_subspace(points, k, square * k)
+            basis = in_thread(work, nearest_subspace, points, k, square * k)
             if basis is None or not self._try(basis @ directions, "a subspace found by search"):
                 low = k + 1
 
     def _try(self, directions: Array, method: str) -> bool:
         """Whether the span of these directions is proved near enough to every point."""
-        basis = proofs.rounded(directions)
-        ratio = proofs.largest_residual(self._points, basis) / self._square
+        basis = matrices.rounded(directions)
+        ratio = matrices.largest_residual(self._points, basis) / self._square
         self._bound_shattering(len(basis), ratio)
         if ratio <= len(basis):
             self._admit(len(basis), method, frozen(basis))
         return ratio <= len(basis)
 
-    def _admit(self, k: int, method: str, basis: Any = None) -> None:
+    def _admit(self, k: int, method: str, basis: Integers | None = None) -> None:
         if k < self.upper.value:
             self.upper, self.basis = Claim(_QUANTITY, "<=", k, method), basis
 
@@ -117,8 +117,7 @@ class SetBracket:
 
     def _refute(self, roots: Integers, method: str) -> None:
         """The largest residual is at least the mean residual under the weights ``roots**2``."""
-        proofs.afford(self._points.size * proofs.PASS_SECONDS)
-        floors = proofs.gram_eigenvalue_floors(exact.multiply(self._points, roots[:, None]))
+        floors = matrices.gram_eigenvalue_floors(self._points, roots)
         allowed = self._square * int(exact.squared_norms(roots[None])[0])
         k, tail = 1, sum(floors[1:])
         while tail > allowed * k:

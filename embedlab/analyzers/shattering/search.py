@@ -7,8 +7,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.budget import checkpoint
-from ..core.limits import row_blocks
+from ...core.budget import checkpoint
+from ...core.limits import row_blocks
 
 Array = NDArray[np.float64]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,45 +9,18 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from ..core.arguments import fraction
 from ..core.budget import checkpoint
 from ..core.errors import InputError
 from ..core.limits import require_at_most
-from ..core.points import as_points
-from .adapted_proofs import afford
+from ..core.waiting import in_thread
+from .data import dense, used_columns
 
 MAX_SIDE = 12_000
-MAX_DENSE_ENTRIES = 2**27
 _BLOCK_ENTRIES = 2**20
-# The rough cost of all eigenvalues, over the cube of the side.
-_EIGENVALUE_SECONDS = 1e-10
 # Rounding blurs a Gram matrix by 1e-16 of its norm: eigenvalues above this share have ten digits.
 _RESOLVED = 1e-6
 # Below this share of the largest eigenvalue there is only the rounding of the points themselves.
 _NOISE = 1e-27
-
-
-def as_data(points: Any) -> Any:
-    """At least one point, as a CSR or dense numeric array. A memory map stays unread."""
-    if sp.issparse(points) and points.ndim == 2:
-        points = sp.csr_array(points)
-        as_points(points.data[None])
-    elif not (isinstance(points, np.memmap) and points.ndim == 2 and points.dtype.kind in "biuf"):
-        points = as_points(points)
-        if points.dtype == object:
-            points = as_floats("points", points)
-    if 0 in points.shape:
-        raise InputError(f"give at least one point with a coordinate, not shape {points.shape}")
-    return points
-
-
-def as_floats(name: str, values: NDArray[Any]) -> NDArray[np.float64]:
-    """A float64 copy of an array that may hold fractions or huge integers."""
-    if values.dtype == object:
-        exact = [fraction(f"each entry of {name}", value) for value in values.flat]
-        if max(map(abs, exact), default=0) > 1e300:
-            raise InputError(f"{name} must be below 1e300: scale them and the margin down alike")
-    return values.astype(float)
 
 
 def second_moment_eigenvalues(points: Any) -> NDArray[np.float64]:
@@ -65,8 +37,7 @@ def second_moment_eigenvalues(points: Any) -> NDArray[np.float64]:
     _check_range(tall, gram)
     found, directions = 0, None
     while gram.size:
-        afford(len(gram) ** 3 * _EIGENVALUE_SECONDS)
-        values = np.linalg.eigvalsh(gram)[::-1]
+        values = in_thread(2 * len(gram) ** 3, np.linalg.eigvalsh, gram)[::-1]
         if values[0] <= _NOISE * eigenvalues[0]:
             break
         resolved = int(np.count_nonzero(values > _RESOLVED * values[0]))
@@ -74,25 +45,18 @@ def second_moment_eigenvalues(points: Any) -> NDArray[np.float64]:
         found += resolved
         if resolved == len(values):
             break
-        afford(2 * len(gram) ** 3 * _EIGENVALUE_SECONDS)
-        small = np.linalg.eigh(gram)[1][:, :-resolved]
-        directions = small if directions is None else directions @ small
+        directions = in_thread(4 * len(gram) ** 3, _smallest, gram, resolved, directions)
         gram = _gram(tall, directions)
     eigenvalues[eigenvalues <= _NOISE * eigenvalues[0]] = 0
     return np.sort(eigenvalues / int(points.shape[0]))[::-1]
 
 
-def used_columns(points: Any) -> Any:
-    """A CSR array without its empty columns, at a cost that ignores how many there are."""
-    used, indices = np.unique(points.indices, return_inverse=True)
-    return sp.csr_array((points.data, indices, points.indptr), (points.shape[0], len(used)))
-
-
-def dense(points: Any) -> NDArray[np.float64]:
-    """Dense or sparse points as a float64 array, which must not be huge."""
-    what, remedy = "the number of coordinates", "use fewer points or features"
-    require_at_most(what, math.prod(points.shape), MAX_DENSE_ENTRIES, remedy)
-    return np.asarray(points.toarray() if sp.issparse(points) else points, dtype=float)
+def _smallest(
+    gram: NDArray[np.float64], resolved: int, directions: NDArray[np.float64] | None
+) -> NDArray[np.float64]:
+    """All but the `resolved` leading eigenvectors, in the coordinates of the points."""
+    small = np.linalg.eigh(gram)[1][:, :-resolved]
+    return small if directions is None else directions @ small
 
 
 def _tall(points: Any) -> Any:
@@ -120,11 +84,17 @@ def _gram(tall: Any, directions: NDArray[np.float64] | None) -> NDArray[np.float
     with np.errstate(over="ignore", invalid="ignore"):
         for block in _blocks(tall):
             checkpoint()
-            if directions is not None:
-                block = block @ directions
-            product = block.T @ block
-            gram += product.toarray() if sp.issparse(product) else product
+            in_thread(block.shape[0] * tall.shape[1] ** 2, _add_block, gram, block, directions)
     return gram
+
+
+def _add_block(
+    gram: NDArray[np.float64], block: Any, directions: NDArray[np.float64] | None
+) -> None:
+    if directions is not None:
+        block = block @ directions
+    product = block.T @ block
+    gram += product.toarray() if sp.issparse(product) else product
 
 
 def _check_range(tall: Any, gram: NDArray[np.float64]) -> None:

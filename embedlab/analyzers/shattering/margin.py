@@ -12,20 +12,20 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from ..core import exact
-from ..core.arguments import Seed, generator
-from ..core.bounds import Bounds
-from ..core.budget import Budget
-from ..core.claims import Claim
-from ..core.errors import InputError
-from ..core.exact import Integers
-from ..core.limits import require_at_most
-from ..core.points import as_points, as_signs
-from ..core.storage import frozen
-from . import adapted_proofs as proofs
-from .adapted import MAX_SET_ENTRIES, MAX_SET_SIDE
-from .adapted_gram import as_data, dense, used_columns
-from .shattering_search import exhaustive_maximum, local_maximum, relaxation
+from ...core import exact
+from ...core.arguments import Seed, generator
+from ...core.bounds import Bounds
+from ...core.budget import Budget
+from ...core.claims import Claim
+from ...core.errors import InputError
+from ...core.exact import Integers
+from ...core.limits import require_at_most
+from ...core.points import as_points, as_signs
+from ...core.storage import frozen
+from ...core.waiting import in_thread
+from .. import exact_matrices as matrices
+from ..data import as_data, dense, used_columns
+from .search import exhaustive_maximum, local_maximum, relaxation
 
 MAX_EXHAUSTIVE = 30
 _TOLERANCE = Fraction(1, 10**9)
@@ -80,8 +80,8 @@ def shattering_margin(
     if count > dimension:
         return Bounds(*_claims(Fraction(0), _DEPENDENT), "exact")
     remedy = "use fewer points or features"
-    require_at_most("the number of points", count, MAX_SET_SIDE, remedy)
-    require_at_most("the number of coordinates", count * dimension, MAX_SET_ENTRIES, remedy)
+    require_at_most("the number of points", count, matrices.MAX_SIDE, remedy)
+    require_at_most("the number of coordinates", count * dimension, matrices.MAX_ENTRIES, remedy)
     bracket = _Bracket(as_points(points))
     with budget:
         bracket.narrow(random)
@@ -128,14 +128,14 @@ class _Bracket:
         self.labels: NDArray[np.int64] | None = None
 
     def narrow(self, rng: np.random.Generator) -> None:
-        self._points, self._scale = proofs.exact_points(self._given)
+        self._points, self._scale = matrices.exact_points(self._given)
         if len(self._points) <= MAX_EXHAUSTIVE:
             self._try_every_labelling()
         else:
             self._search(rng)
 
     def _try_every_labelling(self) -> None:
-        gram = exact.to_flint(proofs.product(self._points, self._points))
+        gram = exact.to_flint(matrices.product(self._points, self._points))
         if not gram.det():
             self.lower, self.upper = _claims(Fraction(0), _DEPENDENT)
             return
@@ -156,12 +156,10 @@ class _Bracket:
 
     def _search(self, rng: np.random.Generator) -> None:
         count = len(self._points)
-        proofs.afford_svd(self._points.shape)
-        left, singular, _ = np.linalg.svd(proofs.unit_floats(self._points), full_matrices=False)
-        if singular[-1] <= proofs.RESOLUTION * singular[0]:
+        left, singular, _ = matrices.svd(matrices.unit_floats(self._points))
+        if singular[-1] <= matrices.RESOLUTION * singular[0]:
             self._offer_combination(left[:, -1])
-            proofs.afford_svd(self._points.shape)
-            if exact.to_flint(self._points).rank() < count:
+            if matrices.rank(self._points) < count:
                 (self.lower, self.upper), self.labels = _claims(Fraction(0), _DEPENDENT), None
             return
         inverse = (left * (singular[-1] / singular) ** 2) @ left.T
@@ -170,22 +168,22 @@ class _Bracket:
         self._offer_combination(inverse @ local_maximum(inverse, vectors, rng))
         # A proof is costly, so floating point chooses between the plain and the rescaled points.
         roots = np.sqrt(diagonal / diagonal.max())
-        proofs.afford_svd(inverse.shape)
-        if np.linalg.eigvalsh(inverse / np.outer(roots, roots))[-1] * (roots @ roots) < count:
-            self._offer_scaling(proofs.rounded(roots, 2**40), "Lemma 5.3 on rescaled points")
+        values = in_thread(2 * count**3, np.linalg.eigvalsh, inverse / np.outer(roots, roots))
+        if values[-1] * (roots @ roots) < count:
+            self._offer_scaling(matrices.rounded(roots, 2**40), "Lemma 5.3 on rescaled points")
         else:
             self._offer_scaling(np.ones(count, dtype=np.int64), "Lemma 5.3")
 
     def _offer_scaling(self, factors: Integers, method: str) -> None:
         """y' G^-1 y is at most |s|^2 over the least eigenvalue of diag(s) G diag(s)."""
-        floors = proofs.gram_eigenvalue_floors(exact.multiply(self._points, factors[:, None]))
+        floors = matrices.gram_eigenvalue_floors(self._points, factors)
         if len(floors) == len(factors):
             self._offer_lower(floors[-1] / int(exact.squared_norms(factors[None])[0]), method)
 
     def _offer_combination(self, coefficients: NDArray[np.float64]) -> None:
         """No unit normal gives the labelling sign(a) a margin above |X'a| / sum |a|."""
-        weights = proofs.rounded(coefficients / np.abs(coefficients).max())
-        length = int(exact.squared_norms(proofs.product(weights[None], self._points.T))[0])
+        weights = matrices.rounded(coefficients / np.abs(coefficients).max())
+        length = int(exact.squared_norms(matrices.product(weights[None], self._points.T))[0])
         square = Fraction(length, int(np.abs(weights).sum()) ** 2)
         self._offer_upper(square, np.where(weights < 0, -1, 1), "a hard labelling found by search")
 

@@ -1,4 +1,4 @@
-"""The largest margin of one labelling of given points."""
+"""The hard margin, found in floating point where that suffices and proved in rationals."""
 
 from __future__ import annotations
 
@@ -9,27 +9,27 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from ..core import display, exact
-from ..core.arguments import Number, positive_number
-from ..core.bounds import Bounds, Status
-from ..core.budget import Budget, OutOfTime, unlimited
-from ..core.claims import Claim
-from ..core.errors import InputError, NotSeparable
-from ..core.exact import Integers
-from ..core.limits import require_at_most
-from ..core.points import as_points, as_signs
-from ..core.record import Record
+from ...core import display, exact
+from ...core.arguments import Number, positive_number
+from ...core.bounds import Bounds, Status
+from ...core.budget import Budget, OutOfTime, unlimited
+from ...core.claims import Claim
+from ...core.errors import InputError, NotSeparable
+from ...core.exact import Integers
+from ...core.limits import require_at_most
+from ...core.points import as_points, as_signs
+from ...core.record import Record
+from ...core.waiting import in_thread
+from .. import exact_matrices as matrices
+from ..data import MAX_ENTRIES, MAX_FEATURES
 from .exact_points import Combination, ExactPoints
 from .nearest_point import approach
 
-MAX_ENTRIES = 2**27
-MAX_FEATURES = 2**24
 MAX_EXACT_SUPPORT = 1200
 # So small a support is solved in rationals at once, which gives the optimal separator itself.
 _SMALL_SUPPORT = 12
-# Rough costs in seconds, to keep within a time limit: of one entry in an exact pass, and of an
-# exact solve for each cubed support point.
-_PASS_SECONDS, _SOLVE_SECONDS = 4e-8, 5e-8
+# The rough cost of one entry in an exact pass, for which a time limit must leave room.
+_PASS_SECONDS = 4e-8
 
 
 def max_margin(
@@ -199,8 +199,7 @@ def _search_in_floats(bracket: _Bracket, budget: Budget) -> Combination:
     points = problem.points
     budget.check()
     if points.dtype == object:
-        whole = exact.integer_matrix("points", points)[0]
-        points = exact.scaled_floats(whole.reshape(1, -1))[0].reshape(whole.shape)
+        points = matrices.unit_floats(matrices.exact_points(points)[0])
     steps = approach(
         points.astype(np.float64, copy=False),
         problem.signs.astype(np.float64),
@@ -208,7 +207,8 @@ def _search_in_floats(bracket: _Bracket, budget: Budget) -> Combination:
         tol=float(min(bracket.tol, Fraction(1, 10**9))) / 2,
     )
     reserve = min(_PASS_SECONDS * (points.size + 15 * points.shape[0]), 0.75 * budget.remaining)
-    for found in steps:
+    while (step := in_thread(50 * points.size, next, steps, None)) is not None:
+        found = step
         budget.show(display.counted(len(found.support), "support point"))
         if is_late := budget.remaining <= reserve:
             break
@@ -227,8 +227,6 @@ def _search_in_rationals(bracket: _Bracket, weights: Combination, budget: Budget
     """Wolfe's algorithm in exact arithmetic, for what floating point cannot decide."""
     problem = bracket.problem
     while len(weights) <= MAX_EXACT_SUPPORT:
-        if budget.remaining <= _SOLVE_SECONDS * len(weights) ** 3:
-            raise OutOfTime
         weights = problem.settle(weights)
         scores = bracket.offer_normal(bracket.offer_combination(weights))
         if bracket.is_close:

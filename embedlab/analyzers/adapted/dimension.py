@@ -10,20 +10,16 @@ import math
 import warnings
 from typing import Any
 
-from ..core import exact
-from ..core.arguments import Number, positive_number
-from ..core.bounds import Bounds
-from ..core.budget import Budget
-from ..core.coercion import is_sparse
-from ..core.limits import require_at_most
-from ..core.points import as_points
-from ..core.record import Record
-from .adapted_proofs import PASS_SECONDS, afford, exact_points
-from .adapted_set import SetBracket
-from .spectrum import Spectrum
-
-MAX_SET_SIDE = 1500
-MAX_SET_ENTRIES = 2**22
+from ...core.arguments import Number, positive_number
+from ...core.bounds import Bounds
+from ...core.budget import Budget
+from ...core.coercion import is_sparse
+from ...core.limits import require_at_most
+from ...core.points import as_points
+from ...core.record import Record
+from ..exact_matrices import MAX_ENTRIES, MAX_SIDE, exact_points, squared_radius
+from ..spectrum import as_spectrum
+from .bracket import SetBracket
 
 
 def adapted_dimension(x: Any, margin: Number) -> int:
@@ -67,12 +63,6 @@ def adapted_dimension(x: Any, margin: Number) -> int:
     if not spectrum._is_reliable(adapted):
         warnings.warn(spectrum._caveat(adapted), stacklevel=2)
     return adapted
-
-
-def as_spectrum(x: Any) -> Spectrum:
-    """The spectrum of points or of a distribution, or `x` itself if it is one."""
-    spectrum = getattr(x, "spectrum", x)
-    return spectrum if isinstance(spectrum, Spectrum) else Spectrum.of(x)
 
 
 def set_adapted_dimension(
@@ -136,12 +126,12 @@ def adapted_chain(points: Any, margin: Number) -> Record:
     (integers, or None if time or size did not allow them), `set` (Bounds) and `fat_shattering`.
     `spectral` is proved from below and `pca` from above, so a near tie cannot break the chain.
     """
-    integers = exact.integer_matrix("points", as_points(points))[0]
-    radius_squared = exact.largest(exact.squared_norms(integers)) or 1
-    bracket = SetBracket(integers.shape)
-    bracket.use_norms(integers, positive_number("margin", margin) ** 2 * radius_squared)
+    points, square = as_points(points), positive_number("margin", margin) ** 2
+    bracket = SetBracket(points.shape)
     with Budget(label="adapted dimension") as budget:
-        if min(integers.shape) <= MAX_SET_SIDE and integers.size <= MAX_SET_ENTRIES:
+        integers = exact_points(points)[0]
+        bracket.use_norms(integers, square * (squared_radius(integers) or 1))
+        if min(points.shape) <= MAX_SIDE and points.size <= MAX_ENTRIES:
             bracket.narrow(budget)
     return Record(
         spectral=bracket.spectral,
@@ -158,12 +148,11 @@ def _bracket(
     budget = Budget(time_limit, progress, "set adapted dimension")
     points = points if is_sparse(points) else as_points(points)
     remedy = "use adapted_dimension, or a subset of the points"
-    require_at_most("the number of coordinates", math.prod(points.shape), MAX_SET_ENTRIES, remedy)
-    require_at_most("the smaller side of the points", min(points.shape), MAX_SET_SIDE, remedy)
+    require_at_most("the number of coordinates", math.prod(points.shape), MAX_ENTRIES, remedy)
+    require_at_most("the smaller side of the points", min(points.shape), MAX_SIDE, remedy)
     bracket = SetBracket(points.shape)
     with budget:
         integers, scale = exact_points(as_points(points))
-        afford(integers.size * PASS_SECONDS)
         bracket.use_norms(integers, (exact_margin * scale) ** 2)
         bracket.narrow(budget)
     return bracket, budget

@@ -11,10 +11,12 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from ..core import exact
-from ..core.budget import checkpoint
-from ..core.exact import Integers
-from ..core.limits import row_blocks
+from ...core import exact
+from ...core.budget import checkpoint
+from ...core.exact import Integers
+from ...core.limits import row_blocks
+from ...core.waiting import in_process
+from .. import exact_matrices as matrices
 
 # Weights by point index. Each group holds an equal share, and they add up to 1.
 Combination: TypeAlias = dict[int, Fraction]
@@ -120,15 +122,15 @@ class ExactPoints:
         while True:
             checkpoint()
             system = self._system(list(weights))
+            work = matrices.elimination_work(system)
             try:
-                target = dict(zip(weights, self._nearest_in_hull(system), strict=True))
+                nearest = in_process(work, _nearest_in_hull, system, self.group_count)
             except ZeroDivisionError:
                 # Only a start from floating point can be dependent. Any part of it will do.
-                echelon, _, rank = exact.to_flint(system.T).rref()
-                pivots = np.argmax(exact.from_flint(echelon)[:rank] != 0, axis=1)
-                kept = np.array(list(weights))[pivots].tolist()
-                weights = self.shared_out(dict.fromkeys(kept, Fraction(1)))
+                kept = np.array(list(weights))[in_process(work, _independent_rows, system)]
+                weights = self.shared_out(dict.fromkeys(kept.tolist(), Fraction(1)))
                 continue
+            target = dict(zip(weights, nearest, strict=True))
             blocked = [w / (w - target[k]) for k, w in weights.items() if target[k] < 0]
             step = min(blocked, default=Fraction(1))
             moved = (
@@ -143,19 +145,25 @@ class ExactPoints:
         rows = self.points[support]
         if sp.issparse(rows):
             rows = rows[:, np.unique(rows.indices)].toarray()
-        whole = exact.integer_matrix("points", rows[:, (rows != 0).any(axis=0)])[0]
+        whole = matrices.exact_points(rows[:, (rows != 0).any(axis=0)])[0]
         indicators = np.eye(self.group_count, dtype=np.int64)[self.groups[support]]
         return np.hstack([indicators, whole * self.signs[support, None]])
 
-    def _nearest_in_hull(self, system: Integers) -> list[Fraction]:
-        """The weights of the point of the affine hull that is nearest to the origin."""
-        size, groups = len(system), self.group_count
-        if size == system.shape[1]:  # The hull is the whole space, so the point is the origin.
-            matrix = system.T
-        else:
-            indicators, rows = system[:, :groups], system[:, groups:]
-            corner = np.zeros((groups, groups), dtype=np.int64)
-            matrix = np.block([[indicators.T, corner], [exact.product(rows, rows), indicators]])
-        shares = (np.arange(len(matrix)) < groups).astype(np.int64)[:, None]
-        solution = exact.to_flint(matrix).solve(exact.to_flint(shares)) / groups
-        return [Fraction(int(x.p), int(x.q)) for x in solution.entries()[:size]]
+
+def _nearest_in_hull(system: Integers, groups: int) -> list[Fraction]:
+    """The weights of the point of the affine hull that is nearest to the origin."""
+    size = len(system)
+    if size == system.shape[1]:  # The hull is the whole space, so the point is the origin.
+        matrix = system.T
+    else:
+        indicators, rows = system[:, :groups], system[:, groups:]
+        corner = np.zeros((groups, groups), dtype=np.int64)
+        matrix = np.block([[indicators.T, corner], [exact.product(rows, rows), indicators]])
+    shares = (np.arange(len(matrix)) < groups).astype(np.int64)[:, None]
+    solution = exact.to_flint(matrix).solve(exact.to_flint(shares)) / groups
+    return [Fraction(int(x.p), int(x.q)) for x in solution.entries()[:size]]
+
+
+def _independent_rows(system: Integers) -> NDArray[np.intp]:
+    echelon, _, rank = exact.to_flint(system.T).rref()
+    return np.asarray(np.argmax(exact.from_flint(echelon)[:rank] != 0, axis=1))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 
-from ..core.budget import checkpoint
+from ...core.budget import checkpoint
 
 Array = NDArray[np.float64]
 

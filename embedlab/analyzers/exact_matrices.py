@@ -1,9 +1,13 @@
-"""Exact bounds on eigenvalues and on distances to a subspace, guided by floating point."""
+"""Large integer matrices: their products, ranks, eigenvalues and distances to a subspace.
+
+Floating point guides the work and integers prove the result. Every step honours the open budget.
+"""
 
 from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -11,34 +15,40 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core import exact
-from ..core.budget import Budget, OutOfTime, checkpoint
+from ..core.budget import checkpoint
 from ..core.exact import Integers
 from ..core.limits import row_blocks
+from ..core.waiting import in_process, in_thread
+
+# Past these sizes the proofs take too long.
+MAX_SIDE = 1500
+MAX_ENTRIES = 2**22
 
 _UNIT = 2**50
 _TILE = 256
 # Singular values below this share of the largest are lost in the rounding of their directions.
 RESOLUTION = 1e-12
-# Rough costs in seconds: of one entry in a pass over large integers, and of one step of an SVD.
-PASS_SECONDS, _SVD_SECONDS = 3e-7, 1e-9
 
 
-def afford(seconds: float) -> None:
-    """Leave the open budget now if a step that cannot be interrupted would overrun it."""
-    checkpoint()
-    if seconds > Budget().remaining + 0.2:
-        raise OutOfTime
+def _by_rows(
+    function: Callable[..., NDArray[Any]], matrix: NDArray[Any], *others: NDArray[Any]
+) -> NDArray[Any]:
+    """Apply a function that treats each row on its own to a block of rows at a time."""
+    blocks = []
+    for start, stop in _blocks(matrix):
+        checkpoint()
+        blocks.append(function(*(array[start:stop] for array in (matrix, *others))))
+    return np.concatenate(blocks)
 
 
-def afford_svd(shape: tuple[int, ...]) -> None:
-    """The same for rounding a matrix of large integers and decomposing it."""
-    afford(math.prod(shape) * (2 * PASS_SECONDS + min(shape) * _SVD_SECONDS))
+def _blocks(matrix: NDArray[Any]) -> list[tuple[int, int]]:
+    return row_blocks(len(matrix), matrix.shape[1], 2**15) or [(0, 0)]
 
 
 def exact_points(points: NDArray[Any]) -> tuple[Integers, int]:
-    """(integers, scale) with ``points == integers / scale``, within the open budget."""
+    """(integers, scale) with ``points == integers / scale``."""
     parts = []
-    for start, stop in row_blocks(len(points), points.shape[1], 2**16) or [(0, 0)]:
+    for start, stop in _blocks(points):
         checkpoint()
         parts.append(exact.integer_matrix("points", points[start:stop]))
     scale = math.lcm(*(own for _, own in parts))
@@ -49,9 +59,39 @@ def exact_points(points: NDArray[Any]) -> tuple[Integers, int]:
     return np.vstack(blocks), scale
 
 
-def unit_floats(integers: Integers) -> NDArray[np.float64]:
+def largest(matrix: Integers) -> int:
+    """The largest absolute value."""
+    return exact.largest(_by_rows(lambda rows: np.array([exact.largest(rows)], object), matrix))
+
+
+def squared_radius(points: Integers) -> int:
+    """The largest squared norm of a row."""
+    return exact.largest(_by_rows(exact.squared_norms, points))
+
+
+def unit_floats(matrix: Integers) -> NDArray[np.float64]:
     """The integers divided by the largest of them in size."""
-    return np.asarray(integers / (exact.largest(integers) or 1), dtype=float)
+    scale = largest(matrix) or 1
+    return _by_rows(lambda rows: np.asarray(rows / scale, dtype=float), matrix)
+
+
+def svd(matrix: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
+    """The thin singular value decomposition."""
+    work = 10 * matrix.size * min(matrix.shape)
+    return in_thread(work, np.linalg.svd, matrix, full_matrices=False)
+
+
+def elimination_work(matrix: Integers) -> int:
+    """The cost of exact elimination, whose numbers grow to the side times their length."""
+    return matrix.size * int(min(matrix.shape)) * 20 * (largest(matrix).bit_length() + 8)
+
+
+def rank(matrix: Integers) -> int:
+    return in_process(elimination_work(matrix), _rank, matrix)
+
+
+def _rank(matrix: Integers) -> int:
+    return int(exact.to_flint(matrix).rank())
 
 
 def rounded(values: NDArray[np.float64], unit: int = _UNIT) -> Integers:
@@ -72,16 +112,17 @@ def _tiles(size: int) -> list[slice]:
     return [slice(start, start + _TILE) for start in range(0, size, _TILE)]
 
 
-def gram_eigenvalue_floors(matrix: Integers) -> list[Fraction]:
+def gram_eigenvalue_floors(points: Integers, factors: Integers) -> list[Fraction]:
     """Lower bounds on the largest eigenvalues of X'X, in descending order; the rest may be zero.
 
-    For any V, the j-th eigenvalue of X'X is at least that of V'X'XV over |V|^2 (Ostrowski). With
-    rounded singular vectors for V that matrix is nearly diagonal, and it stays positive
-    semidefinite when its diagonal is lowered to the sums of Gershgorin's theorem.
+    The rows of X are the points, each times its factor. For any V, the j-th eigenvalue of X'X is
+    at least that of V'X'XV over |V|^2 (Ostrowski). With rounded singular vectors for V that matrix
+    is nearly diagonal, and it stays positive semidefinite when its diagonal is lowered to the sums
+    of Gershgorin's theorem.
     """
-    afford_svd(matrix.shape)
+    matrix = _by_rows(exact.multiply, points, factors[:, None])
     tall = matrix if matrix.shape[0] >= matrix.shape[1] else matrix.T
-    _, singular, directions = np.linalg.svd(unit_floats(tall), full_matrices=False)
+    _, singular, directions = svd(unit_floats(tall))
     basis = rounded(directions[singular > RESOLUTION * singular[0]])
     if not len(basis):
         return []
@@ -102,7 +143,7 @@ def largest_residual(points: Integers, basis: Integers) -> Fraction:
 
     It is tight when `basis` holds `rounded` orthonormal directions.
     """
-    largest = 0
+    worst = 0
     for rows in _tiles(len(points)):
         coefficients = product(points[rows], basis)
         squares: Any = 0
@@ -111,5 +152,5 @@ def largest_residual(points: Integers, basis: Integers) -> Fraction:
             squares += exact.squared_norms(
                 points[rows, columns].astype(object) * _UNIT**2 - shadows
             ).astype(object)
-        largest = max(largest, squares.max())
-    return Fraction(largest, _UNIT**4)
+        worst = max(worst, squares.max())
+    return Fraction(worst, _UNIT**4)
