@@ -35,38 +35,39 @@ def is_shattered(matrix, columns):
 def vc_dimension(matrix):
     """The size of the largest shattered set, growing every shattered set by every later column."""
     matrix = np.asarray(matrix, dtype=bool)
-    columns = _as_integers(matrix.T)
+    columns = sorted(set(_as_integers(matrix.T)))
 
-    def largest(cells, start):
-        if 2 * len(cells) > len(matrix):
-            return 0
-        sizes = [0]
-        for j, column in enumerate(columns[start:], start):
-            if all(0 != cell & column != cell for cell in cells):
-                parts = [part for cell in cells for part in (cell & column, cell & ~column)]
-                sizes.append(1 + largest(parts, j + 1))
-        return max(sizes)
+    def grows(cells, start, missing):
+        return missing == 0 or any(
+            grows(
+                [x for cell in cells for x in (cell & column, cell & ~column)], j + 1, missing - 1
+            )
+            for j, column in enumerate(columns[start:], start)
+            if all(0 != cell & column != cell for cell in cells)
+        )
 
-    return largest([2 ** len(matrix) - 1], 0)
+    size = 0
+    while 2 ** (size + 1) <= len(matrix) and grows([2 ** len(matrix) - 1], 0, size + 1):
+        size += 1
+    return size
 
 
 def mistake_bound(matrix):
-    """The value of the game: the adversary picks a column, and the learner the better guess."""
+    """The most mistakes that an adversary can force, trying every column after every answer."""
     matrix = np.asarray(matrix, dtype=bool)
     columns = set(_as_integers(matrix.T))
 
     @cache
-    def value(rows):
-        best = 0
-        for part in {rows & column for column in columns} - {0, rows}:
-            if 2 ** (best + 1) > rows.bit_count():  # A deeper tree needs more rows for its leaves.
-                break
-            first, second = sorted((part, rows ^ part), key=int.bit_count)
-            if value(first) >= best:
-                best = max(best, 1 + min(value(first), value(second)))
-        return best
+    def forces(rows, mistakes):
+        if rows.bit_count() < 2**mistakes:  # Each leaf of the tree needs a row of its own.
+            return False
+        sides = (sorted((rows & x, rows & ~x), key=int.bit_count) for x in columns)
+        return mistakes == 0 or any(all(forces(x, mistakes - 1) for x in two) for two in sides)
 
-    return value(2 ** len(matrix) - 1)
+    mistakes = 0
+    while forces(2 ** len(matrix) - 1, mistakes + 1):
+        mistakes += 1
+    return mistakes
 
 
 def is_mistake_tree(matrix, nodes):

@@ -32,6 +32,7 @@ class _Ladder:
         self.upper = Claim(quantity, "<=", min(max(m, 1).bit_length() - 1, n), _COUNTING, TRIVIAL)
 
     def climb(self, matrix: Matrix, workers: Workers) -> None:
+        self._show()
         shatter = SparseShatterSearch if isinstance(matrix.rows, Lists) else ShatterSearch
         kind = shatter if self.quantity == "vc_dimension" else TreeSearch
         search, rectangles = kind(matrix, workers), RectangleSearch(matrix, workers)

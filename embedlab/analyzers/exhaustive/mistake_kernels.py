@@ -33,7 +33,7 @@ _BATCH = 128  # The most even of so many columns is as good as any, and far quic
 
 
 class _Rows(NamedTuple):
-    """Each level's set of rows: a bitset of `words` words, and the list of those that are in use."""
+    """Each level's set of rows: a bitset of `words` words, and the list of those in use."""
 
     members: Words
     used: Words

@@ -7,9 +7,11 @@ from functools import partial
 import numpy as np
 
 from embedlab.analyzers.exhaustive import rectangle_kernels as kernels
+from embedlab.analyzers.exhaustive import triple_kernels
 from embedlab.analyzers.exhaustive.layouts import Bitsets, Lists, Matrix
+from embedlab.analyzers.exhaustive.rectangle_growth import COUNTER_LIMIT
 from embedlab.analyzers.exhaustive.tools import Words
-from embedlab.analyzers.exhaustive.workers import UNLIMITED, Outcome, Workers
+from embedlab.analyzers.exhaustive.workers import MILLISECOND, UNLIMITED, Outcome, Workers
 from embedlab.core.claims import Claim
 from embedlab.core.record import Record
 
@@ -59,9 +61,7 @@ class RectangleSearch:
             return axis, Outcome(lines) if len(lines) else Outcome(refuted=True)
         # Tiles cost a vector for each one and each 512 rows; lists, a step for each one and each
         # other one in its column.
-        tiled = (
-            s == 2 and t <= kernels.COUNTER_LIMIT and m >= kernels.TILE and not matrix.symmetries
-        )
+        tiled = s == 2 and t <= COUNTER_LIMIT and m >= kernels.TILE and not matrix.symmetries
         if tiled and isinstance(rows, Lists) and len(rows.entries) * kernels.TILE > 2 * m * n:
             kernel = partial(kernels.search_pairs, rows.starts, rows.entries, n, t)
             return 0, self._workers.run(kernel, -(-m // kernels.TILE), 2, fuel)
@@ -80,12 +80,35 @@ class RectangleSearch:
         order, lines, crossing = self._sorted[axis]
         lasts = self._matrix.lasts(axis, order[: np.count_nonzero(side.counts >= width)])
         if isinstance(lines, Bitsets) and isinstance(crossing, Bitsets):
-            bitsets = lines.words.ravel(), crossing.words.ravel(), len(order), side.width
-            kernel = partial(kernels.search_bitsets, *bitsets, height, width, lasts)
+            outcome = self._search_bitsets(lines, crossing, height, width, lasts, fuel)
         else:
             assert isinstance(lines, Lists)
             assert isinstance(crossing, Lists)
             lists = lines.starts, lines.entries, order, crossing.starts, crossing.entries
-            kernel = partial(kernels.search_lists, *lists, height, width, lasts)
-        outcome = self._workers.run(kernel, len(lasts), height, fuel)
+            kernel = partial(kernels.search_lists, *lists, width, lasts)
+            outcome = self._workers.run(kernel, len(lasts), height, fuel)
         return outcome if outcome.witness is None else Outcome(order[outcome.witness])
+
+    def _search_bitsets(
+        self, rows: Bitsets, columns: Bitsets, height: int, width: int, lasts: Words, fuel: int
+    ) -> Outcome:
+        run, shape = self._workers.run, (columns.width, rows.width)
+        bitsets = rows.words.ravel(), columns.words.ravel(), shape
+        complete = partial(kernels.search_bitsets, *bitsets, width, lasts)
+        if height == 3 and width <= COUNTER_LIMIT and not self._matrix.symmetries:
+            if (outcome := run(complete, len(lasts), 3, min(fuel, MILLISECOND // 20))).decided:
+                return outcome
+            # The mean number of ones that two rows have in common must fit a bucket.
+            if columns.counts @ columns.counts < 0.75 * triple_kernels.BUCKET * shape[0] ** 2:
+                starts = np.concatenate([[0], columns.counts.cumsum()])
+                kernel = partial(triple_kernels.search, *bitsets, starts, width)
+                return run(kernel, len(lasts), 3, fuel)
+        elif height > 3 and fuel == UNLIMITED:
+            if (outcome := run(complete, len(lasts), height, 10 * MILLISECOND)).decided:
+                return outcome
+            # The complete search takes rows as they come, and may never get to a large rectangle
+            # that stands out.
+            greedy = partial(kernels.search_greedily, rows.words.ravel(), shape, width)
+            if (outcome := run(greedy, shape[0], height, 300 * MILLISECOND)).witness is not None:
+                return outcome
+        return run(complete, len(lasts), height, fuel)

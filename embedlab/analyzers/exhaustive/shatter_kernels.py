@@ -26,7 +26,7 @@ from embedlab.analyzers.exhaustive.tools import (
 )
 from embedlab.core.compiled import kernel, trailing_zeros
 
-_FEW_WORDS = 4  # Up to here cells keep their empty words, as loops of one length are predicted.
+_FEW_WORDS = 6  # Up to here cells keep their empty words, as loops of one length are predicted.
 _REMEMBERED = 64 * LANES  # So many candidates of a level remember which others may join them.
 
 

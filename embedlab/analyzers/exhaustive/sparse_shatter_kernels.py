@@ -1,18 +1,49 @@
-"""The search for shattered columns of a sparse matrix, by the rule of `shatter_kernels`."""
+"""The search for shattered columns of a sparse matrix, by the rule of `shatter_kernels`.
+
+A row's cell has bit k set if the row has the k-th chosen column. Candidates are drawn from the
+rows that have every chosen column, which are very few.
+"""
 
 from __future__ import annotations
 
 from embedlab.analyzers.exhaustive.tools import (
     ABANDONED,
     EXHAUSTED,
+    HUB,
     Indices,
     Words,
+    contains,
     cutoff,
+    inlined,
     scratch,
     take_task,
     zeros,
 )
 from embedlab.core.compiled import kernel
+
+
+@inlined
+def _tally(
+    starts: Words, entries: Indices, chosen: Words, column: int, cells: Words, inside: Words
+) -> int:
+    """Count the column's rows in each cell, and give the steps that it took."""
+    start, stop, marked = starts[column], starts[column + 1], 0
+    for cell in range(1 << len(chosen)):
+        inside[cell] = 0
+    for other in chosen:
+        marked += starts[other + 1] - starts[other]
+    if stop - start < HUB * marked:
+        for at in range(start, stop):
+            inside[cells[entries[at]]] += 1
+        return int(stop - start)
+    inside[0] = stop - start
+    for level, other in enumerate(chosen):
+        for at in range(starts[other], starts[other + 1]):
+            cell = cells[entries[at]]
+            if cell >> level == 1 and contains(entries, start, stop, entries[at]):
+                inside[cell] += 1
+                inside[0] -= 1
+    return HUB * marked
 
 
 @kernel
@@ -30,11 +61,10 @@ def search(
 ) -> int:
     """Task i looks among the sets whose last column is `order[lasts[i]]`.
 
-    Rows list their columns by place in `order`. Candidates are drawn from the rows that have every
-    chosen column, which in a sparse matrix are very few.
+    Rows list their columns by place in `order`.
     """
     n = len(order)
-    # A row's cell has bit k set if it has the k-th chosen column. Level k's cells start at 2^k.
+    # The sizes of the cells of level k start at 2^k.
     cells, sizes, inside = zeros(len(row_starts)), scratch(2 << size), scratch(1 << size)
     candidates, counts, places = scratch(size * n), scratch(size), scratch(size)
     hits, floor = zeros(n), 0
@@ -54,41 +84,45 @@ def search(
                 return task
             for cell in range(bit):
                 sizes[2 * bit + cell], sizes[3 * bit + cell] = sizes[bit + cell], 0
-            # Each step counts up from a floor of its own, so that the counts need no clearing.
-            floor, need = floor + len(row_starts), 1 << (missing - 1)
-            base, count = (level + 1) * n, 0
+            longest = together = 0
             for at in range(starts[column], starts[column + 1]):
                 row = entries[at]
                 sizes[2 * bit + cells[row]] -= 1
                 cells[row] |= bit
                 sizes[2 * bit + cells[row]] += 1
-                if cells[row] == 2 * bit - 1:
-                    along = row_starts[row]
+                length = (row_starts[row + 1] - row_starts[row]) * (cells[row] == 2 * bit - 1)
+                longest, together = max(longest, length), together + length
+            fuel -= 30 + 8 * (starts[column + 1] - starts[column])
+
+            # A hub among the rows is not walked, but taken to have every column.
+            need = 1 << (missing - 1)
+            hubs = need > 1 and longest > HUB * (together - longest)
+            # Each step counts up from a floor of its own, so that the counts need no clearing.
+            floor, base, count = floor + len(row_starts), (level + 1) * n, 0
+            for at in range(starts[column], starts[column + 1]):
+                row = entries[at]
+                along = row_starts[row]
+                if cells[row] == 2 * bit - 1 and row_starts[row + 1] - along <= longest - hubs:
                     while row_entries[along] < place:
                         other = row_entries[along]
                         hits[other] = max(hits[other], floor) + 1
-                        if hits[other] == floor + need:
+                        if hits[other] == floor + need - hubs:
                             candidates[base + count] = other
                             count += 1
                         along += 1
                     fuel -= 3 * (along - row_starts[row])
-            fuel -= 30 + 6 * (starts[column + 1] - starts[column])
 
             kept = 0
             for i in range(count if count >= missing else 0):
                 if fuel < 0 or task >= cutoff(queue):
                     return ABANDONED
                 candidates[base + kept] = other = candidates[base + i]
-                start, stop = starts[order[other]], starts[order[other] + 1]
-                for cell in range(2 * bit):
-                    inside[cell] = 0
-                for at in range(start, stop):
-                    inside[cells[entries[at]]] += 1
+                steps = _tally(starts, entries, witness[: level + 1], order[other], cells, inside)
+                fuel -= 10 + 4 * (bit + steps)
                 splits = True
                 for cell in range(2 * bit):
                     splits &= need <= inside[cell] <= sizes[2 * bit + cell] - need
                 kept += splits
-                fuel -= 10 + 4 * (bit + stop - start)
                 if kept and missing == 1:
                     break
 

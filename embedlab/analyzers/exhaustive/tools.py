@@ -23,6 +23,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 NEXT, CUTOFF = 0, 1  # The queue: the next task, and the first that is no longer wanted.
 EXHAUSTED, ABANDONED = -1, -2
+HUB = 16  # A list this many times as long as those beside it is not worth walking.
 _MULTIPLIER = 0x2545F4914F6CDD1D  # Any odd number with well-mixed bits would do.
 
 # Functions for kernels to call. They are compiled, and cached, as part of each caller.
@@ -114,6 +115,15 @@ def pop_least(keys: Words, start: int, size: int) -> int:
 def word_start(place: int, words: int) -> int:
     """Where a bitset starts, when they are interleaved word by word in blocks of eight."""
     return (place & -LANES) * words + (place & (LANES - 1))
+
+
+@inlined
+def contains(entries: Indices, start: int, stop: int, value: int) -> bool:
+    """Binary search in the increasing `entries[start:stop]`, which is not empty."""
+    while stop - start > 1:
+        middle = (start + stop) >> 1
+        start, stop = (middle, stop) if entries[middle] <= value else (start, middle)
+    return bool(entries[start] == value)
 
 
 @inlined
