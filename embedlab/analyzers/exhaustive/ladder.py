@@ -31,8 +31,9 @@ class _Ladder:
         self.reached: tuple[int, tuple[int, ...]] = 0, ()
         self.upper = Claim(quantity, "<=", min(max(m, 1).bit_length() - 1, n), _COUNTING, TRIVIAL)
 
-    def climb(self, matrix: Matrix, workers: Workers) -> None:
+    def climb(self, concepts: ConceptClass, jobs: int) -> None:
         self._show()
+        matrix, workers = Matrix(concepts), Workers(self.budget, jobs)
         shatter = SparseShatterSearch if isinstance(matrix.rows, Lists) else ShatterSearch
         kind = shatter if self.quantity == "vc_dimension" else TreeSearch
         search, rectangles = kind(matrix, workers), RectangleSearch(matrix, workers)
@@ -93,7 +94,7 @@ def bracket(
     concepts = as_class(concepts)
     ladder = _Ladder(quantity, concepts, budget)
     with budget:
-        ladder.climb(Matrix(concepts), Workers(budget, jobs))
+        ladder.climb(concepts, jobs)
     size, columns = ladder.reached
     witness: tuple[int, ...] | MistakeTree
     if quantity == "vc_dimension":
