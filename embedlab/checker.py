@@ -30,7 +30,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 from itertools import accumulate, chain, pairwise
-from operator import mul
+from operator import le, mul
 from typing import Any, NamedTuple
 
 FORMAT, VERSION = "embedlab-certificate", 1
@@ -41,6 +41,7 @@ MAX_ENTRIES = 2**26  # in all packed arrays
 MAX_WIDTH = 2**12  # bytes of one packed integer
 MAX_DIGITS = 4000  # of any other integer
 MAX_DEPTH = 32  # of nesting
+MAX_CELLS = 2**21  # in a packed parity cycle
 
 DIMENSIONS = ("vc_dimension", "mistake_bound", "sign_rank", "affine_dimension")
 MARGINS = ("margin", "affine_margin")
@@ -87,9 +88,10 @@ def read_document(path: str | os.PathLike[str]) -> dict[str, Any]:
         return dict(pairs)
 
     too_long = f"the file is larger than {MAX_BYTES:,} bytes"
-    require(os.path.getsize(path) <= MAX_BYTES, too_long, Oversized)
-    with open(path, "rb") as file:
-        data = file.read(MAX_BYTES)
+    with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
+        require(os.fstat(file.fileno()).st_size <= MAX_BYTES, too_long, Oversized)
+        data = file.read(MAX_BYTES + 1)
+    require(len(data) <= MAX_BYTES, too_long, Oversized)
     try:
         document = json.loads(
             data,
@@ -122,12 +124,18 @@ def check_outline(document: Any) -> None:
         for packed in (item for item in level if isinstance(item, dict) and "packed" in item):
             shape, width = packed_layout(packed)
             count = math.prod(max(side, 1) for side in shape)
-            entries, size = entries + count, size + count * width
+            lists = 8 * shape[0] * (len(shape) - 1)  # A row takes the memory of eight entries.
+            entries, size = entries + count + lists, size + count * width
         inner = chain.from_iterable(x.values() if isinstance(x, dict) else x for x in level)
         level = [item for item in inner if isinstance(item, dict | list)]
     require(not level, f"the file nests deeper than {MAX_DEPTH} levels", Oversized)
     too_big = f"the arrays unpack to more than {MAX_ENTRIES:,} integers or {MAX_BYTES:,} bytes"
     require(entries <= MAX_ENTRIES and size <= MAX_BYTES, too_big, Oversized)
+    try:
+        for data in document.get("unchecked", []):
+            read_statement(data)
+    except Rejected as error:
+        raise Malformed(f'an entry of "unchecked" cannot be read: {error}') from None
 
 
 def packed_layout(packed: dict[str, Any]) -> tuple[list[int], int]:
@@ -159,11 +167,16 @@ def packed_bytes(packed: dict[str, Any]) -> bytes:
     return data
 
 
-def unpacked(value: Any) -> Any:
-    """A packed array as nested lists, and anything else as it is."""
+def unpacked(value: Any, *most: float) -> Any:
+    """A packed array as nested lists, and anything else as it is.
+
+    A packed shape is compared with the `most` that is expected before any memory is spent on it.
+    """
     if not (isinstance(value, dict) and "packed" in value):
         return value
-    (shape, width), data = packed_layout(value), packed_bytes(value)
+    shape, width = packed_layout(value)
+    require(len(shape) == len(most) and all(map(le, shape, most)), "an array has the wrong size")
+    data = packed_bytes(value)
     if code := {1: "b", 2: "h", 4: "i", 8: "q"}.get(width):
         flat = list(struct.unpack(f"<{len(data) // width}{code}", data))
     else:
@@ -174,24 +187,26 @@ def unpacked(value: Any) -> Any:
     return [flat[i * shape[1] : (i + 1) * shape[1]] for i in range(shape[0])]
 
 
-def vector(value: Any, length: int | None = None) -> list[int]:
-    value = unpacked(value)
+def vector(value: Any, length: int | None = None, most: float = math.inf) -> list[int]:
+    value = unpacked(value, most if length is None else length)
     require(isinstance(value, list) and {*map(type, value)} <= {int}, "expected a list of integers")
     require(length in (None, len(value)), f"expected {length} integers, found {len(value)}")
     return list(value)
 
 
-def table(value: Any, rows: int | None = None, columns: int | None = None) -> list[list[int]]:
-    value = unpacked(value)
-    require(isinstance(value, list) and rows in (None, len(value)), "an array has the wrong size")
-    columns = len(vector(value[0])) if value and columns is None else columns
+def table(value: Any, rows: int, columns: int | None = None) -> list[list[int]]:
+    value = unpacked(value, rows, columns or math.inf)
+    require(isinstance(value, list) and len(value) == rows, "an array has the wrong size")
+    require(all(isinstance(row, list) for row in value), "a table must be a list of lists")
+    columns = len(value[0]) if value and columns is None else columns
     return [vector(row, columns) for row in value]
 
 
-def indices(value: Any, size: int, *, distinct: bool = True) -> list[int]:
-    chosen = vector(value)
+def indices(value: Any, size: int, *, repeats: float = 0) -> list[int]:
+    """Distinct indices below `size`, or a list of at most `repeats` that need not be distinct."""
+    chosen = vector(value, most=repeats or size)
     require(all(0 <= k < size for k in chosen), "an index is out of range")
-    require(not distinct or len(set(chosen)) == len(chosen), "an index is repeated")
+    require(repeats or len(set(chosen)) == len(chosen), "an index is repeated")
     return chosen
 
 
@@ -243,7 +258,7 @@ def read_gaps(data: Any) -> tuple[int, int, list[int]]:
         require(max(m, n) <= MAX_SIDE, f"the matrix has a side above {MAX_SIDE:,}", Oversized)
         require(min(m, n) >= 0, "its shape is negative")
         if "gaps" in data:
-            gaps = vector(data["gaps"])
+            gaps = vector(data["gaps"], most=m * n)
             require(min(gaps, default=1) > 0 and sum(gaps) <= m * n, "a one lies outside it")
             return m, n, gaps
         lines = data["rows"]
@@ -288,7 +303,9 @@ def read_statement(data: Any) -> Claim:
     require(isinstance(quantity, str) and re.fullmatch("[a-z_]+", quantity), "unknown quantity")
     require(relation in ("<=", ">="), "unknown relation")
     size = tuple(vector(data.get("size"), 2)) if quantity in SIZED else ()
-    require(all(side > 0 for side in size), "a rectangle needs a row and a column")
+    require(all(0 < side < 2**63 for side in size), "a side of the rectangle is out of range")
+    keys = {"quantity", "relation", "value", "evidence", "method", *["size"] * bool(size)}
+    require(data.keys() <= keys, "the claim has an unknown key")
     return Claim(quantity, relation, read_fraction(value), size)
 
 
@@ -317,6 +334,8 @@ class Multiplier:
     def __init__(self, vectors: Sequence[Sequence[int]], bound: int, M: Matrix) -> None:
         bound = max([bound, *map(abs, chain.from_iterable(vectors))])
         self.count, self.width = len(vectors), bound.bit_length() // 8 + 1
+        size = self.count * self.width * (1 + max(map(len, vectors), default=0))
+        require(size <= 2 * MAX_BYTES, "the products would take over 1 GiB", Oversized)
         self.middle = 1 << (8 * self.width - 1)
         self.units = self._join([1] * self.count)
         self.coordinates = [
@@ -437,7 +456,7 @@ def check_mistake_tree(M: Matrix, claim: Claim, columns: Any) -> None:
 
     Node k asks columns[k]; the answer 0 leads to node 2k + 1, and the answer 1 to node 2k + 2.
     """
-    nodes = indices(columns, M.n, distinct=False)
+    nodes = indices(columns, M.n, repeats=M.m + 1)
     depth = len(nodes).bit_length()
     require(len(nodes) == 2**depth - 1, "the tree is not complete")
     leaves = set()
@@ -602,9 +621,10 @@ def parity_cycle_bound(M: Matrix, columns: Any, cells: Any, rows: Any, transpose
     cells to the (d - 1)-sphere, where that power vanishes unless k < d.
     """
     M = M.turned(transposed)
-    columns, rows = indices(columns, M.n), indices(rows, M.m, distinct=False)
+    columns, rows = indices(columns, M.n), indices(rows, M.m, repeats=MAX_CELLS)
     cells = table(cells, len(rows))
     require(cells and len(cells[0]) >= 2, "there are no cells of two or more columns")
+    require(len(cells[0]) <= min(M.m, len(cells)), "there are too few rows or cells")
     faces: Counter[tuple[tuple[int, ...], ...]] = Counter()
     alternating = 0
     for cell, row in zip(cells, rows, strict=True):
@@ -683,8 +703,6 @@ CHECKS: dict[str, tuple[Callable[..., None], str]] = {
 def check_claim(M: Matrix, data: Any, proved: list[Claim]) -> Claim:
     claim, evidence = read_statement(data), data.get("evidence")
     require(claim.quantity in DIMENSIONS + MARGINS + SIZED, "unknown quantity")
-    keys = {"quantity", "relation", "value", "evidence", "method", *["size"] * bool(claim.size)}
-    require(data.keys() <= keys, "the claim has an unknown key")
     require(isinstance(evidence, dict) and isinstance(evidence.get("kind"), str), "no evidence")
     fields = {key: value for key, value in evidence.items() if key != "kind"}
     if evidence["kind"] == "inequality":
@@ -699,12 +717,10 @@ def check_claim(M: Matrix, data: Any, proved: list[Claim]) -> Claim:
     return claim
 
 
-def check(document: dict[str, Any], time_limit: float = math.inf) -> list[Claim]:
+def check(document: dict[str, Any], deadline: float = math.inf) -> list[Claim]:
     """Replay every claim of a document that `read_document` has accepted."""
     require(document["claims"], "the certificate makes no claim that can be checked")
-    M = read_matrix(document["matrix"], time.monotonic() + time_limit)
-    for data in document.get("unchecked", []):
-        read_statement(data)
+    M = read_matrix(document["matrix"], deadline)
     proved: list[Claim] = []
     for number, data in enumerate(document["claims"]):
         try:
@@ -722,8 +738,9 @@ def main() -> int:
     if not options.time_limit >= 0:
         parser.error("--time-limit cannot be negative")
     try:
+        deadline = time.monotonic() + options.time_limit
         document = read_document(options.file)
-        for claim in check(document, options.time_limit):
+        for claim in check(document, deadline):
             print(f"proved: {claim}")
         for data in document.get("unchecked", []):
             print(f"not checked: {read_statement(data)}")
@@ -737,4 +754,7 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except OSError:  # A complaint could not be printed, which must not look like a verdict.
+        sys.exit(4)

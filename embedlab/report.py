@@ -27,10 +27,11 @@ from .core.concept_class import ClassLike, ConceptClass, as_class
 from .core.embedding import Embedding
 from .core.errors import InputError, TooLargeError, Undecided
 from .core.record import Record
-from .core.report import Report, rectangle_section
+from .core.report import QUANTITIES, Report, rectangle_section
 from .core.witnesses import MistakeTree
 from .embeddings.projection import projection_errors
 from .embeddings.protocol import protocol_embedding
+from .embeddings.trivial import trivial_dimension
 from .protocols import communication_bounds
 
 # The search for a small dimension rarely ends by itself, and gains little after this long.
@@ -103,7 +104,7 @@ class _Analysis:
             budget.check()
             return min(fraction * budget.remaining, most)
 
-        dimension = min(len(side.distinct_rows()[0]) for side in (C._store, C._store.transposed()))
+        dimension = trivial_dimension(C)
         self._list("trivial", dimension, max(dimension, 1) ** -0.5)
         for s, t in self.rectangles:
             with suppress(Undecided, TooLargeError):
@@ -161,7 +162,7 @@ class _Analysis:
         return Report(
             shape=C.shape,
             ones=C.ones,
-            status="interrupted" if stopped == "interrupted" else "complete",
+            status=stopped or ("time_limit" if None in self.rectangles.values() else "complete"),
             rectangles=tuple(rectangle_section(C, *item) for item in self.rectangles.items()),
             vc_dimension=vc,
             mistake_bound=mistakes,
@@ -208,9 +209,7 @@ def _tightened(known: dict[str, Bounds], free: list[Claim]) -> tuple[Bounds, ...
         lower, upper = (strongest(*(c for c in claims if c.relation == r)) for r in (">=", "<="))
         return replace(bounds, lower_reason=lower, upper_reason=upper)
 
-    vc, mistakes, rank, margin = (
-        known[quantity] for quantity in ("vc_dimension", "mistake_bound", "sign_rank", "margin")
-    )
+    vc, mistakes, rank, margin = (known[quantity] for quantity in QUANTITIES)
     if vc.lower > mistakes.lower:  # A shattered set is a tree that asks one column on each level.
         levels = (column for k, column in enumerate(vc.witness) for _ in range(2**k))
         mistakes = replace(mistakes, witness=MistakeTree(tuple(levels)))

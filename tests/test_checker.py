@@ -233,6 +233,7 @@ def test_exit_codes_of_the_checker_alone(tmp_path):
         text[: len(text) // 2]: 2,
         json.dumps(document | {"version": 2}): 2,
         json.dumps(document | {"version": 1.0}): 2,
+        json.dumps(document | {"unchecked": [5]}): 2,
         "[]": 2,
     }
     for content, code in files.items():
@@ -251,7 +252,7 @@ def packed(shape, data=b""):
     [
         json.dumps({"shape": [10**12, 2], "gaps": []}),
         json.dumps({"shape": [2, 2], "gaps": packed([10**10])}),
-        json.dumps({"shape": [2, 2], "gaps": packed([10**10, 0])}),
+        json.dumps({"shape": [2, 2], "gaps": packed([2**26, 0])}),
         "[" * 100 + "]" * 100,
         "[" * 10**6,
         "9" * 10**6,
@@ -268,7 +269,21 @@ def test_oversized_certificates_are_refused(matrix, tmp_path):
 
 def test_a_packed_array_is_not_unpacked_past_its_stated_size():
     with pytest.raises(checker.Malformed, match="stated size"):
-        checker.unpacked(packed([4], bytes(10**6)))
+        checker.vector(packed([4], bytes(10**6)))
+
+
+def test_an_array_that_is_too_long_for_its_place_is_not_unpacked():
+    document = bare([[1]], "vc_dimension", ">=", 0, kind="shattered", columns=packed([2**25]))
+    with pytest.raises(checker.Rejected, match="wrong size"):
+        checker.check(document)
+
+
+def test_huge_products_are_refused_before_they_are_made():
+    n = 10**6
+    parts = {"points": packed([n, 1], bytes(n)), "normals": [[0]], "thresholds": [10**3999]}
+    document = bare([[0] * n], "affine_dimension", "<=", 1, kind="embedding", **parts)
+    with pytest.raises(checker.Oversized):
+        checker.check(document)
 
 
 @pytest.mark.parametrize("path", KEPT, ids=lambda path: path.stem)

@@ -63,6 +63,19 @@ def test_embed(run, method, most):
     assert el.verify("found.json", against=C)[0].value == json.loads(out)["dimension"] <= most
 
 
+def test_a_construction_honours_the_time_limit(run):
+    assert run("embed plane:23 --method sign-changes --time-limit 0 -o x.json")[:2] == (3, "")
+    assert not Path("x.json").exists()
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_log_does_not_change_the_answer():
+    command = [sys.executable, "-m", "embedlab", "rectangle", "plane:2", "2", "2"]
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(command, stdout=subprocess.PIPE, stderr=full, check=False)
+    assert (done.returncode, done.stdout) == (0, b"free\n")
+
+
 def test_embed_writes_arrays(run):
     assert run("embed singletons:6 --affine -o found.npz")[0] == 0
     with np.load("found.npz") as saved:
@@ -96,6 +109,9 @@ def test_samples(run):
         ("analyze weights.txt --format table", "--binarize nonzero"),
         ("rectangle plane:2 0 2", "at least 1"),
         ("embed pets.csv --method protocol -o x.json", "plane"),
+        ("embed plane:2 -o x.npy", ".json, .csv or .npz"),
+        ("analyze spheres:5,1", "radii that work"),
+        ("verify pets.csv --transpose", "--against"),
         ("verify pets.csv", "not JSON"),
         ("samples pets.csv", "--margin"),
         ("", "required"),

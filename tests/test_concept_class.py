@@ -1,4 +1,5 @@
 import pickle
+from decimal import Decimal
 
 import networkx as nx
 import numpy as np
@@ -28,12 +29,15 @@ SIGNS = [[1, -1, 1], [-1, -1, 1]]
         pd.DataFrame(ENTRIES),
         pd.DataFrame(ENTRIES).astype({0: bool, 1: float, 2: "Int64"}),
         sympy.Matrix(SIGNS),
+        sympy.Matrix(ENTRIES) * 1.0,
+        [[sympy.true if x else sympy.false for x in row] for row in ENTRIES],
+        [list(map(Decimal, row)) for row in SIGNS],
     ],
 )
 def test_every_kind_of_array_gives_the_same_class(matrix):
     C = el.ConceptClass(matrix)
     assert C.to_numpy().tolist() == ENTRIES
-    assert C == el.ConceptClass(ENTRIES)
+    assert el.ConceptClass(ENTRIES) == C
     assert hash(C) == hash(el.ConceptClass(ENTRIES))
 
 
@@ -75,9 +79,9 @@ def test_binarize():
         (np.ma.masked_equal(ENTRIES, 0), "masked"),
         ([[1, 0], [1]], "different lengths"),
         ([1, 0], "rows and columns"),
-        ([["1", "0"]], "not a real number"),
+        ([["1", "0"]], "entries must be"),
         ([[1, None]], "row 0, column 1"),
-        ([[1j]], "not a real number"),
+        ([[1j]], "entries must be"),
         ("matrix.csv", "embedlab.read"),
         (nx.path_graph(3), "from_networkx"),
         (pd.DataFrame({"a": [1, pd.NA]}, dtype="boolean"), "row 1, column 0"),
@@ -96,7 +100,8 @@ def test_stored_zeros_are_zeros():
 
 def test_repeated_sparse_entries_do_not_wrap_to_zero():
     matrix = sp.coo_array((np.ones(256, dtype=np.uint8), ([0] * 256, [0] * 256)))
-    assert el.ConceptClass(matrix, binarize="nonzero").ones == 1
+    by_rows = sp.csr_array((matrix.data, [0] * 256, [0, 256]), shape=(1, 1))
+    assert [el.ConceptClass(x, binarize="nonzero").ones for x in (matrix, by_rows)] == [1, 1]
 
 
 def test_a_class_shares_no_memory_with_its_user():
@@ -119,6 +124,38 @@ def test_labels_follow_the_entries():
         C.select(["f"])
     with pytest.raises(IndexError, match="out of range"):
         C[2, 0]
+
+
+def test_labels_that_are_indices_survive_selection():
+    C = el.ConceptClass.from_sets([{0, 1}, {2, 3}, {2, 3}]).select([2, 1], [2, 3])
+    assert (C.row_labels, C.column_labels) == ((2, 1), (2, 3))
+
+
+@pytest.mark.parametrize(
+    "sets", [["1 2", "3"], {"q": {"a": 1, "b": 0}}, pd.DataFrame({"ab": [1]}), [1, 2], None]
+)
+def test_what_only_looks_like_sets_is_refused(sets):
+    with pytest.raises(el.InputError, match="expected sets of points"):
+        el.ConceptClass.from_sets(sets)
+
+
+def test_a_series_of_sets_keeps_its_names():
+    assert el.ConceptClass.from_sets(pd.Series({"q": {1}, "r": {2}})).row_labels == ("q", "r")
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda C: C[10**5000, 0],
+        lambda C: C.select(slice("a", "b")),
+        lambda C: C.thin(True),
+        lambda C: el.ConceptClass(C, row_labels={"a", "b"}),
+        lambda C: el.ConceptClass([[10**5000]]),
+    ],
+)
+def test_misuse_gives_our_error(misuse):
+    with pytest.raises(el.InputError):
+        misuse(el.ConceptClass(ENTRIES))
 
 
 def test_sets_and_graphs():

@@ -3,6 +3,7 @@ import pickle
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 import sympy
 from hypothesis import given
@@ -141,12 +142,20 @@ def test_error_rates_count_points_inside_the_margin():
         ([1, 2], [[1]]),
         ([["a"]], [[1]]),
         ([[None]], [[1]]),
+        ([np.ma.array([1], mask=[1])], [[1]]),
         ([[1], [1, 2]], [[1]]),
     ],
 )
 def test_bad_coordinates_are_refused(parts):
     with pytest.raises(el.InputError):
         el.Embedding(*parts)
+
+
+def test_no_coordinate_is_rounded_on_the_way_in():
+    precise = sympy.Float("1.00000000000000000000001", 40)
+    assert el.Embedding([[precise], [-precise]], [[1]], [1]).realizes([[1, 0]])
+    frame = pd.DataFrame({"a": [2**60 + 1], "b": [0.5]})
+    assert el.Embedding(frame, [[1, 0]], [2**60]).realizes([[1]])
 
 
 def test_a_class_of_another_shape_is_refused():

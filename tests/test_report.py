@@ -63,6 +63,7 @@ def test_no_time_still_gives_a_true_report(tmp_path):
     report = el.analyze(el.spheres(3), time_limit=0)
     assert report.sign_rank.lower <= 6 <= report.sign_rank.upper
     assert report.margin.lower <= Fraction(3, 11) <= report.margin.upper
+    assert report.status == "time_limit"
     assert "undecided" in repr(report)
     report.save(tmp_path / "report.json")
     assert el.verify(tmp_path / "report.json")

@@ -65,10 +65,10 @@ def test_labels_and_witnesses_of_every_kind_come_back(path):
     labels = [(1, "a"), 0.5, "<b>\x1b", None, 2**70, frozenset({1, 2}), Fraction(1, 3)]
     C = el.ConceptClass(np.eye(7), labels, labels[::-1])
     arrays = [np.array([[0.1, -2.0]]), np.array([True]), np.array([2**80, Fraction(1, 2)])]
-    save(path, Record(own=C, other=C.T, arrays=arrays), C)
+    save(path, Record(own=C, arrays=arrays), C)
     loaded = el.load(path)
-    assert loaded == Record(own=C, other=C.T, arrays=arrays)
-    assert loaded.own.row_labels == loaded.other.column_labels == tuple(labels)
+    assert loaded == Record(own=C, arrays=arrays)
+    assert loaded.own.row_labels == loaded.own.column_labels[::-1] == tuple(labels)
     json.loads(path.read_text(), parse_float=pytest.fail)
 
 
@@ -95,3 +95,21 @@ def test_bounds_give_a_value_only_when_they_have_one():
     with pytest.raises(AttributeError):
         B.lower = 9
     assert float(el.optimal_margin([[1, 1], [1, 0]])) == pytest.approx(0.5**0.5, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda fields: fields["rectangles"][0]["fields"].update(free=True),
+        lambda fields: fields.update(vc_dimension=fields["communication"]),
+        lambda fields: fields.update(margin=3),
+        lambda fields: fields.update(ones={"type": "integer", "hex": "f" * 10**6}),
+    ],
+)
+def test_a_report_that_disagrees_with_its_claims_is_not_loaded(path, edit):
+    el.analyze(np.ones((2, 2))).save(path)
+    document = json.loads(path.read_text())
+    edit(document["result"]["fields"])
+    path.write_text(json.dumps(document))
+    with pytest.raises(el.CertificateError):
+        el.load(path)

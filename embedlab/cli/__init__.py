@@ -9,7 +9,7 @@ import traceback
 import warnings
 from collections.abc import Sequence
 
-from ..core.display import plain
+from ..core.display import plain, tell
 from ..core.errors import CertificateError, InputError, Undecided
 from .parser import Exit, as_flags, build_parser
 
@@ -38,16 +38,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         _complain("interrupted")
         return Exit.INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:  # Readers and writers raise InputError, so this is standard output.
         # Python flushes standard output again when it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return Exit.BROKEN_PIPE
+        if isinstance(error, BrokenPipeError):
+            return Exit.BROKEN_PIPE
+        _complain(error)
+        return Exit.INTERNAL_ERROR
     except Exception:
-        traceback.print_exc()
+        tell(traceback.format_exc())
         _complain("internal error: please report it, with the lines above")
         return Exit.INTERNAL_ERROR
     return code
 
 
 def _complain(message: object) -> None:
-    print(f"embedlab: {as_flags(plain(message))}", file=sys.stderr)
+    tell(f"embedlab: {as_flags(plain(message), sys.argv[1:])}")

@@ -7,15 +7,16 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ..core import display
+from ..core import display, exact
 from ..core.bounds import Bounds
+from ..core.budget import Budget
 from ..core.certificate import save
 from ..core.concept_class import ConceptClass
 from ..core.embedding import Embedding
 from ..core.errors import CertificateError, InputError, TooLargeError
 from ..core.files import require_writable
-from ..core.report import plain_data, rectangle_section
-from .parser import POINT_OPTIONS, Exit
+from ..core.report import label_text, plain_data, rectangle_section
+from .parser import MATRIX_OPTIONS, POINT_OPTIONS, Exit
 from .sources import announce, open_source
 
 
@@ -30,6 +31,8 @@ def _limit(options: argparse.Namespace) -> dict[str, Any]:
 
 def _open(options: argparse.Namespace, output: str | None) -> ConceptClass:
     """The source, once it is known that the result of a long search can be kept."""
+    if output == "-":
+        raise InputError("standard output holds the result, so name a file to write to")
     if output is not None:
         require_writable(output)
         source, target = Path(options.source), Path(output)
@@ -58,7 +61,7 @@ def rectangle(options: argparse.Namespace) -> int:
     found = rectangle_section(C, (options.s, options.t), claim)
     text = "free"
     if not found.free:
-        text = f"rows: {', '.join(found.row_labels)}\ncolumns: {', '.join(found.column_labels)}"
+        text = f"rows: {label_text(found.row_labels)}\ncolumns: {label_text(found.column_labels)}"
     _print(options, text, plain_data(found))
     if options.certificate is not None:
         save(options.certificate, (claim,), C)
@@ -68,52 +71,67 @@ def rectangle(options: argparse.Namespace) -> int:
 def embed(options: argparse.Namespace) -> int:
     if options.affine and options.method not in ("smallest", "margin"):
         raise InputError("--affine goes with --method smallest or --method margin")
+    if Path(options.output).suffix.lower() not in (".json", ".csv", ".npz"):
+        raise InputError("the output must be a file that ends in .json, .csv or .npz")
     C = _open(options, options.output)
-    found = _embedding(C, options)
-    E = found.witness if isinstance(found, Bounds) else found
-    if E is None:
-        raise TooLargeError(f"the embedding is too large to write down: {found._table()[0]}")
-    if Path(options.output).suffix.lower() in (".csv", ".npz"):
+    if options.method in ("smallest", "margin"):
+        found = _search(C, options)
+        if found.witness is None:
+            raise TooLargeError(f"the embedding is too large to write down: {found._headline()}")
+        text, data = _write(found.witness, C, options)
+        _print(options, f"{text}\n{found}", data | {"optimum": plain_data(found)})
+        return Exit.INTERRUPTED if found.status == "interrupted" else Exit.YES
+    with Budget(options.time_limit, label="building and checking") as budget:
+        _print(options, *_write(_construction(C, options.method), C, options))
+    if budget.status:
+        budget.give_up("whether the embedding is right")
+    return Exit.YES
+
+
+def _write(
+    E: Embedding, C: ConceptClass, options: argparse.Namespace
+) -> tuple[str, dict[str, Any]]:
+    """Check and write the embedding, and describe it."""
+    margin = display.rounded(exact.sqrt_below(E._squared_margin), up=False)
+    if Path(options.output).suffix.lower() == ".json":
+        E.save(options.output, against=C)
+    else:
         from ..io.embeddings import write_embedding
 
+        if not E.realizes(C):
+            raise AssertionError("the embedding is wrong")
         write_embedding(E, C, options.output)
-    else:
-        E.save(options.output, against=C)
-    text = f"{display.counted(E.dimension, 'dimension')}, margin {E.margin:.6g}"
     data = {"method": options.method, "dimension": E.dimension, "margin": E.margin}
-    if isinstance(found, Bounds):
-        text, data = f"{text}\n{found}", data | {"optimum": plain_data(found)}
-    _print(options, text, data)
-    stopped = isinstance(found, Bounds) and found.status == "interrupted"
-    return Exit.INTERRUPTED if stopped else Exit.YES
+    return f"{display.counted(E.dimension, 'dimension')}, margin {margin}", data
 
 
-def _embedding(C: ConceptClass, options: argparse.Namespace) -> Embedding | Bounds:
-    from .. import (
-        optimal_margin,
-        protocol_embedding,
-        sign_change_embedding,
-        sign_rank,
-        trivial_embedding,
+def _search(C: ConceptClass, options: argparse.Namespace) -> Bounds:
+    from .. import optimal_margin, sign_rank
+
+    if options.method == "margin":
+        return optimal_margin(C, affine=options.affine, **_limit(options))
+    return sign_rank(
+        C, affine=options.affine, rng=options.seed, n_jobs=options.jobs, **_limit(options)
     )
 
-    match options.method:
-        case "smallest":
-            return sign_rank(
-                C, affine=options.affine, rng=options.seed, n_jobs=options.jobs, **_limit(options)
-            )
-        case "margin":
-            return optimal_margin(C, affine=options.affine, **_limit(options))
-        case "sign-changes":
-            return sign_change_embedding(C)
-        case "protocol":
-            return protocol_embedding(C)
-    return trivial_embedding(C)
+
+def _construction(C: ConceptClass, method: str) -> Embedding:
+    from .. import protocol_embedding, sign_change_embedding, trivial_embedding
+
+    if method == "protocol" and C._origin is None:
+        raise InputError(
+            "--method protocol needs plane:Q or spheres:P; any matrix takes --method smallest"
+        )
+    builders = {"protocol": protocol_embedding, "sign-changes": sign_change_embedding}
+    return builders.get(method, trivial_embedding)(C)
 
 
 def verify(options: argparse.Namespace) -> int:
     from ..io.certificates import verify
 
+    reading = [options.transpose or None, *(getattr(options, name) for name in MATRIX_OPTIONS)]
+    if options.against is None and any(flag is not None for flag in reading):
+        raise InputError("the flags for reading a matrix go with --against SOURCE")
     against = None if options.against is None else open_source(options.against, options)
     try:
         proved = verify(options.file, against=against, **_limit(options))
@@ -137,4 +155,4 @@ def samples(options: argparse.Namespace) -> int:
     announce(options.data, how, size + positive)
     summary = summarize(points, labels, options.margin, rng=options.seed, **_limit(options))
     _print(options, summary, summary.to_dict())
-    return Exit.YES
+    return Exit.INTERRUPTED if summary.status == "interrupted" else Exit.YES

@@ -66,11 +66,13 @@ def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def as_flags(message: str) -> str:
-    """A message that names Python's options, with each spelt as the flag that sets it."""
+def as_flags(message: str, typed: list[str]) -> str:
+    """A message with Python's options spelt as flags, but what the user `typed` left alone."""
 
     def spelt(match: re.Match[str]) -> str:
         name, value = match.groups()
+        if any(match[0] in word and not word.startswith("-") for word in typed):
+            return match[0]
         if value in ("True", "False"):
             return _flag(name if value == "True" else f"no_{name}")
         return _flag(name) + " " + re.sub(r"""^["']([-\w.]+)["']$""", r"\1", value)
@@ -117,7 +119,7 @@ def build_parser() -> argparse.ArgumentParser:
     embed.add_argument("--method", choices=METHODS, default="smallest", help="default: smallest")
     embed.add_argument("--affine", action="store_true", help="smallest, margin: allow thresholds")
     embed.add_argument(
-        "-o", "--output", required=True, metavar="FILE", help=".csv, .npz, or else a certificate"
+        "-o", "--output", required=True, metavar="FILE", help=".json (a certificate), .csv or .npz"
     )
 
     verify = command("verify", "replay a certificate in exact arithmetic", "none")

@@ -6,13 +6,12 @@ import argparse
 import inspect
 import os
 import re
-import sys
 from collections.abc import Callable
 from typing import Any
 
 from .. import families
 from ..core.concept_class import ConceptClass
-from ..core.display import counted, plain
+from ..core.display import counted, plain, tell
 from ..core.errors import InputError
 from ..geometry.plane import projective_plane
 from ..geometry.spheres import spheres
@@ -32,7 +31,7 @@ _FAMILIES = (
 )
 _CONSTRUCTIONS: dict[str, Callable[..., ConceptClass]] = {
     "plane": projective_plane,
-    "spheres": spheres,
+    "spheres": lambda p, radius=None: spheres(p, radius=radius),
     **{family.__name__: family for family in _FAMILIES},
 }
 
@@ -59,7 +58,7 @@ def open_source(source: str, options: argparse.Namespace) -> ConceptClass:
 
 def announce(source: str, how: str, size: str) -> None:
     name = "standard input" if source == "-" else plain(source)
-    print(f"read {name} as {how}: {size}", file=sys.stderr)
+    tell(f"read {name} as {how}: {size}")
 
 
 def _construct(name: str, arguments: str, seed: int | None) -> ConceptClass:

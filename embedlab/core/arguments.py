@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import math
 import numbers
-import reprlib
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from .display import brief
 from .errors import InputError
 
 Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
@@ -20,9 +21,9 @@ Number: TypeAlias = int | float | Fraction
 def whole_number(name: str, value: object, minimum: int | None = 0) -> int:
     """`value` as a Python integer of at least `minimum`."""
     if isinstance(value, bool) or not isinstance(value, numbers.Integral):
-        raise InputError(f"{name} must be a whole number, not {reprlib.repr(value)}")
+        raise InputError(f"{name} must be a whole number, not {brief(value)}")
     if minimum is not None and int(value) < minimum:
-        raise InputError(f"{name} must be at least {minimum}, not {value}")
+        raise InputError(f"{name} must be at least {minimum}, not {brief(value)}")
     return int(value)
 
 
@@ -33,26 +34,27 @@ def fraction(name: str, value: Any) -> Fraction:
     try:
         if isinstance(value, float | np.floating | Decimal):
             return Fraction(*value.as_integer_ratio())
-        if isinstance(value, numbers.Real):
-            return Fraction(float(value))
+        if hasattr(value, "_mpf_") and math.isfinite(value):  # a float of SymPy or mpmath
+            sign, mantissa, exponent, _ = value._mpf_
+            return Fraction((-1) ** sign * int(mantissa)) * Fraction(2) ** int(exponent)
     except (ValueError, OverflowError):
         pass
-    raise InputError(f"{name} must be a finite real number, not {reprlib.repr(value)}")
+    raise InputError(f"{name} must be a finite real number, not {brief(value)}")
 
 
 def positive_number(name: str, value: object) -> Fraction:
     """The exact value of a finite number above zero."""
     exact = fraction(name, value)
     if exact <= 0 or isinstance(value, bool):
-        raise InputError(f"{name} must be a positive number, not {value}")
+        raise InputError(f"{name} must be a positive number, not {brief(value)}")
     return exact
 
 
 def probability(name: str, value: object) -> float:
     """`value` as a float from 0 to 1."""
     exact = fraction(name, value)
-    if not 0 <= exact <= 1:
-        raise InputError(f"{name} must be between 0 and 1, not {value}")
+    if not 0 <= exact <= 1 or isinstance(value, bool):
+        raise InputError(f"{name} must be between 0 and 1, not {brief(value)}")
     return float(exact)
 
 
@@ -62,8 +64,7 @@ def generator(rng: Seed) -> np.random.Generator:
         return np.random.default_rng(rng)
     except (TypeError, ValueError):
         raise InputError(
-            "rng must be None, a seed of 0 or more, or a numpy.random.Generator, "
-            f"not {reprlib.repr(rng)}"
+            f"rng must be None, a seed of 0 or more, or a numpy.random.Generator, not {brief(rng)}"
         ) from None
 
 
@@ -87,17 +88,19 @@ def index(name: str, value: object, size: int) -> int:
     """A position among `size` things. Negative ones count from the end."""
     position = whole_number(f"the {name} index", value, minimum=None)
     if not -size <= position < size:
-        raise _OutOfRange(f"{name} {position} is out of range: there are {size}, counted from 0")
+        raise _OutOfRange(
+            f"{name} {brief(position)} is out of range: there are {size}, counted from 0"
+        )
     return position % size
 
 
 def indices(name: str, chosen: Any, size: int) -> NDArray[np.intp]:
     """The positions that a list, slice or Boolean mask chooses; None chooses all."""
-    if chosen is None or isinstance(chosen, slice):
-        return np.arange(size)[chosen or slice(None)]
     if isinstance(chosen, set | frozenset):
         chosen = sorted(chosen)
     try:
+        if chosen is None or isinstance(chosen, slice):
+            return np.arange(size)[chosen or slice(None)]
         array = chosen if isinstance(chosen, np.ndarray) else np.array(list(chosen))
     except (TypeError, ValueError):
         array = np.array(None)
@@ -106,7 +109,7 @@ def indices(name: str, chosen: Any, size: int) -> NDArray[np.intp]:
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
         raise InputError(
             f"{name}s must be a list of indices (not labels), a slice or a mask of length {size}, "
-            f"not {reprlib.repr(chosen)}"
+            f"not {brief(chosen)}"
         )
     for extreme in (array.min(), array.max()) if array.size else ():
         index(name, extreme, size)

@@ -87,6 +87,9 @@ class Bounds(display.Tabular):
         """The exact value, or the middle of a bracket that is within its tolerance."""
         return float((self.lower + self.upper) / 2 if self._is_close else self.value)
 
+    def __int__(self) -> int:
+        return int(self.value)
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Bounds):
             return NotImplemented

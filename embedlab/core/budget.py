@@ -62,9 +62,10 @@ def seconds_allowed(time_limit: float | None) -> float:
     """What a `time_limit` argument stands for."""
     if time_limit is None or time_limit == math.inf:
         return math.inf
-    if fraction("time_limit", time_limit) < 0:
+    seconds = fraction("time_limit", time_limit)
+    if seconds < 0:
         raise InputError(f"time_limit is in seconds and cannot be negative: {time_limit}")
-    return float(time_limit)
+    return float(min(seconds, 10**12))
 
 
 def _someone_is_watching() -> bool:

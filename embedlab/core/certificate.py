@@ -31,6 +31,7 @@ PLAIN_TYPES: dict[str, Any] = {
     "rectangle": Rectangle,
     "report": Report,
 }
+MAX_HEX_DIGITS = 2**16
 
 # Smaller arrays and matrices stay readable, and larger integers do not survive most JSON readers.
 _READABLE_ENTRIES = 4096
@@ -79,7 +80,7 @@ def _layout(document: dict[str, Any]) -> str:
     return "{\n" + ",\n".join(f' "{key}": {lines(x)}' for key, x in document.items()) + "\n}\n"
 
 
-def _integers(array: Integers) -> Any:
+def _write_integers(array: Integers) -> Any:
     """Nested lists, or a packed array."""
     size = exact.largest(array)
     if array.size <= _READABLE_ENTRIES and size < _READABLE_INTEGER:
@@ -101,12 +102,13 @@ def _matrix(C: ConceptClass) -> dict[str, Any]:
         digits = C.to_numpy().astype(np.uint8) + ord("0")
         return {"shape": [m, n], "rows": [row.tobytes().decode() for row in digits]}
     require_at_most("the number of ones", C.ones, checker.MAX_ENTRIES, _REMEDY)
-    return {"shape": [m, n], "gaps": _integers(np.diff(C._store.positions(), prepend=-1))}
+    return {"shape": [m, n], "gaps": _write_integers(np.diff(C._store.positions(), prepend=-1))}
 
 
 class _Writer:
     def __init__(self, subject: ConceptClass | None) -> None:
         self._subject = subject
+        self._lent: set[int] = set()
         self._seen: dict[str, list[Claim]] = {"claims": [], "unchecked": []}
         self.written: dict[str, list[dict[str, Any]]] = {"claims": [], "unchecked": []}
 
@@ -133,7 +135,7 @@ class _Writer:
         if isinstance(value, tuple) and all(type(x) is int for x in value):
             value = np.array(value, dtype=object)
         if isinstance(value, np.ndarray) and value.ndim <= 2:
-            return _integers(value)
+            return _write_integers(value)
         if isinstance(value, tuple | np.ndarray):
             return [self._evidence(item) for item in value]
         return value
@@ -157,6 +159,8 @@ class _Writer:
             case int() if abs(value) < _READABLE_INTEGER:
                 return value
             case int():
+                digits = len(hex(value))
+                require_at_most("the length of an integer", digits, MAX_HEX_DIGITS, _REMEDY)
                 return {"type": "integer", "hex": hex(value)}
             case Fraction():
                 return {"type": "fraction", "parts": self.encode(value.as_integer_ratio())}
@@ -172,10 +176,8 @@ class _Writer:
                 return {"type": "record", "fields": {k: self.encode(x) for k, x in value.items()}}
             case Claim():
                 return self.reference(value)
-            case ConceptClass() if value is self._subject:
+            case ConceptClass() if value == self._subject:
                 return {"type": "subject"}
-            case ConceptClass():
-                return {"type": "class", "matrix": _matrix(value), "labels": self.labels(value)}
             case Embedding():
                 return self._embedding(value)
             case Bounds():
@@ -197,7 +199,7 @@ class _Writer:
             items = self.encode(flat.tolist())
         else:  # A float is saved as the integer that has the same bits.
             whole = flat.astype(np.float64).view(np.int64) if array.dtype.kind == "f" else flat
-            items = _integers(whole.astype(np.int64))
+            items = _write_integers(whole.astype(np.int64))
         kind = {"O": "object", "f": "float64", "b": "bool"}.get(array.dtype.kind, "int64")
         return {"type": "array", "dtype": kind, "shape": list(array.shape), "items": items}
 
@@ -205,6 +207,7 @@ class _Writer:
         entry = {"type": "embedding", "dimension": embedding.dimension}
         evidence = embedding_evidence(embedding)
         for index, claim in enumerate(self._seen["claims"]):
-            if claim.evidence == evidence:
+            if index not in self._lent and claim.evidence == evidence:
+                self._lent.add(index)
                 return entry | {"claim": index}
-        return entry | {key: _integers(x) for key, x in evidence.items() if key != "kind"}
+        return entry | {key: _write_integers(x) for key, x in evidence.items() if key != "kind"}

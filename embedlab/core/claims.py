@@ -58,14 +58,20 @@ class Claim:
 
     def __str__(self) -> str:
         size = "{}x{}".format(*self.size) if self.size else ""
-        if self.quantity == "rectangles":
-            return f"{'no' if self.relation == '<=' else 'a'} {size} rectangle"
+        if finding := rectangle_finding(self):
+            return f"{finding} {size} rectangle"
         value = display.rounded(self.value, up=self.relation == "<=")
         name = quantity_name(self.quantity) + (f" for {size}" if size else "")
         return display.plain(f"{name} {self.relation} {value}")
 
     def __repr__(self) -> str:
         return f"<Claim: {self}>"
+
+
+def rectangle_finding(claim: Claim) -> str | None:
+    """The word "no" or "a", if the claim says that there is no rectangle, or that there is one."""
+    findings = {("rectangles", "<=", 0): "no", ("rectangles", ">=", 1): "a"}
+    return findings.get((claim.quantity, claim.relation, math.floor(claim.value)))
 
 
 def embedding_evidence(embedding: Embedding) -> Record:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import numbers
 import re
-import reprlib
 import sys
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from decimal import Decimal
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import storage
+from .arguments import fraction
+from .display import brief
 from .errors import InputError
 from .limits import MAX_DENSE_ENTRIES, require_at_most, require_class_size, row_blocks
 
@@ -31,7 +33,7 @@ def natural_order(labels: Iterable[Hashable]) -> list[Hashable]:
     """Sort labels as people do: numbers by value, and "p2" before "p10"."""
 
     def key(label: Hashable) -> tuple[Any, ...]:
-        if isinstance(label, numbers.Real):
+        if isinstance(label, numbers.Real | Decimal):
             return 0, label
         if isinstance(label, tuple):
             return 2, tuple(map(key, label))
@@ -47,8 +49,8 @@ def to_labels(name: str, labels: Iterable[Hashable] | None, count: int) -> Label
     """Labels as a tuple of plain Python values, or None if they are only the indices."""
     if labels is None:
         return None
-    if not isinstance(labels, Iterable):
-        raise InputError(f"{name} must be a list, not {reprlib.repr(labels)}")
+    if not np.iterable(labels) or isinstance(labels, set | frozenset):
+        raise InputError(f"{name} must be a list, in order, not {brief(labels)}")
     plain = tuple(map(_plain_label, labels))
     if len(plain) != count:
         raise InputError(f"{name} has {len(plain)} entries, but the matrix needs {count}")
@@ -58,15 +60,34 @@ def to_labels(name: str, labels: Iterable[Hashable] | None, count: int) -> Label
 def _plain_label(label: Any) -> Hashable:
     if type(label) is int or type(label) is str:
         return label
+    if isinstance(label, np.datetime64 | np.timedelta64):
+        return str(label)
     if isinstance(label, np.generic | np.ndarray):
         label = label.tolist()
     return tuple(map(_plain_label, label)) if isinstance(label, list | tuple) else label
 
 
+def to_sets(sets: Any) -> tuple[list[Hashable], list[set[Hashable]]]:
+    """The names, which are the positions if there are no keys, and the members of a family of sets."""
+    wanted = f"expected sets of points, such as [{{0, 1}}, {{2}}], not {brief(sets)}"
+    if hasattr(sets, "columns"):
+        raise InputError(f"{wanted}: pass a data frame of zeros and ones to ConceptClass itself")
+    try:
+        pairs = list(sets.items() if hasattr(sets, "items") else enumerate(sets))
+        if any(isinstance(each, str | bytes) for _, each in pairs):
+            raise InputError(f"{wanted}: split each string into its points")
+        if any(isinstance(each, Mapping) for _, each in pairs):
+            raise InputError(f"{wanted}: of each dictionary, keep the keys that count as a 1")
+        members = [set(each) for _, each in pairs]
+    except TypeError:
+        raise InputError(wanted) from None
+    return [name for name, _ in pairs], members
+
+
 def to_store(matrix: Any, binarize: str | None) -> storage.Store:
     """The entries of nested lists or a NumPy, SciPy, pandas or SymPy matrix."""
-    if binarize not in (None, "nonzero", "positive"):
-        raise InputError(f'binarize must be "nonzero" or "positive", not {reprlib.repr(binarize)}')
+    if binarize is not None and str(binarize) not in ("nonzero", "positive"):
+        raise InputError(f'binarize must be "nonzero" or "positive", not {brief(binarize)}')
     if is_sparse(matrix):
         return _from_sparse(matrix, binarize)
     array = _as_array(matrix)
@@ -80,9 +101,13 @@ def to_store(matrix: Any, binarize: str | None) -> storage.Store:
     return storage.from_blocks((rows, columns), (read(*b) for b in row_blocks(rows, columns)))
 
 
-def _as_array(matrix: Any) -> NDArray[Any]:
+def is_masked(matrix: object) -> bool:
     parts = matrix if isinstance(matrix, list | tuple) else [matrix]
-    if any(isinstance(part, np.ma.MaskedArray) for part in parts):
+    return any(isinstance(part, np.ma.MaskedArray) for part in parts)
+
+
+def _as_array(matrix: Any) -> NDArray[Any]:
+    if is_masked(matrix):
         raise InputError("masked arrays are refused, as every entry is 0 or 1: use .filled(0)")
     if isinstance(matrix, str) or hasattr(matrix, "__fspath__"):
         raise InputError("expected a matrix, not text: to load a file, use embedlab.read(path)")
@@ -98,7 +123,7 @@ def _as_array(matrix: Any) -> NDArray[Any]:
         return array.reshape(0, 0)
     if array.ndim != 2:
         raise InputError(
-            f"expected a matrix with rows and columns, not {reprlib.repr(matrix)}: "
+            f"expected a matrix with rows and columns, not {brief(matrix)}: "
             "write one row as [[...]], and pass sets to ConceptClass.from_sets"
         )
     return array
@@ -109,8 +134,9 @@ def _from_sparse(matrix: Any, binarize: str | None) -> storage.Store:
         raise InputError(f"expected a matrix with rows and columns, not shape {matrix.shape}")
     rows, columns = map(int, matrix.shape)
     require_class_size(rows, columns)
-    if matrix.format == "coo" and matrix.dtype.kind in "iu":
-        matrix = matrix.astype(np.int64)  # SciPy adds up repeated entries, which must not wrap.
+    if matrix.format in ("coo", "csr", "csc", "bsr") and matrix.dtype.kind in "iu":
+        matrix = matrix.copy()  # SciPy adds up repeated entries, which must not wrap.
+        matrix.data = matrix.data.astype(np.float64)
     csr = matrix.tocsr(copy=True)
     csr.sum_duplicates()
     if binarize is None and csr.nnz < rows * columns and (csr.data == -1).any():
@@ -144,12 +170,13 @@ class _Reader:
             if wrong.any():
                 k = int(np.argmax(wrong))
                 row, column = locate(k)
-                value = reprlib.repr(values.item(k))
+                value = brief(values.item(k))
                 raise InputError(f"row {row}, column {column} holds {value}, {why}")
 
         if values.dtype.kind not in "iuf":
-            real = np.frompyfunc(_is_real, 1, 1)(values.astype(object)).astype(bool)
-            refuse(~real, "which is not a real number: entries are 0/1, +-1 or True/False")
+            numeric = np.frompyfunc(_as_number, 1, 1)(values.astype(object))
+            refuse(np.equal(numeric, np.array(None)), "but entries must be 0/1, +-1 or True/False")
+            values = numeric
         refuse(values != values, f"a missing value: fill it in; for other numbers, {_REMEDY}")
         if self._binarize is not None:
             return np.asarray(values > 0 if self._binarize == "positive" else values != 0, bool)
@@ -164,5 +191,13 @@ class _Reader:
         return ones
 
 
-def _is_real(value: object) -> bool:
-    return isinstance(value, numbers.Real | np.bool_)
+def _as_number(value: Any) -> Any:
+    """An entry as something that compares with 0 and 1 by its value; None if it is no number."""
+    if isinstance(value, int | float):
+        return value
+    if isinstance(value, np.bool_) or getattr(value, "is_Boolean", False):
+        return {"True": 1, "False": 0}.get(str(value))
+    try:
+        return fraction("an entry", value)
+    except InputError:
+        return None

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
 from .budget import clock, uncharged
+from .display import tell
 
 with uncharged():
     import numba
@@ -80,10 +81,8 @@ class _Announce(event.Listener):  # type: ignore[misc]
         module = started.data["dispatcher"].py_func.__module__ or ""
         if module.startswith("embedlab.") and not self.announced:
             self.announced = True
-            print(
-                "embedlab: compiling kernels on first use; this does not count against time limits",
-                file=sys.stderr,
-                flush=True,
+            tell(
+                "embedlab: compiling kernels on first use; this does not count against time limits"
             )
 
     def on_end(self, _: Any) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import reprlib
 from collections.abc import Hashable, Iterable
 from functools import cached_property
 from typing import Any, Protocol, TypeAlias
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from . import arguments, coercion, display, storage
 from .arguments import Seed
 from .coercion import Labels
+from .display import brief
 from .errors import InputError
 from .limits import row_blocks
 from .record import same
@@ -104,18 +104,12 @@ class ConceptClass:
     def from_sets(cls, sets: Iterable[Iterable[Hashable]]) -> ConceptClass:
         """One row for each set. The columns are the points that occur, in natural order.
 
-        The keys of a dictionary of sets become the row labels.
+        The keys of a dictionary or series of sets become the row labels.
 
         >>> el.ConceptClass.from_sets([{"p10", "p2"}, {"p1"}]).column_labels
         ('p1', 'p2', 'p10')
         """
-        names = list(sets) if isinstance(sets, dict) else None
-        try:
-            members = [set(each) for each in (sets.values() if isinstance(sets, dict) else sets)]
-        except TypeError:
-            raise InputError(
-                f"expected sets of points, such as [{{0, 1}}, {{2}}], not {reprlib.repr(sets)}"
-            ) from None
+        names, members = coercion.to_sets(sets)
         points = coercion.natural_order(set().union(*members))
         position = {point: j for j, point in enumerate(points)}
         rows = np.repeat(np.arange(len(members)), np.array(list(map(len, members)), dtype=int))
@@ -133,7 +127,7 @@ class ConceptClass:
         156
         """
         if not hasattr(graph, "adjacency"):
-            raise InputError(f"expected a networkx graph, not {reprlib.repr(graph)}")
+            raise InputError(f"expected a networkx graph, not {brief(graph)}")
         nodes = coercion.natural_order(graph)
         position = {node: i for i, node in enumerate(nodes)}
         pairs = [(position[u], position[v]) for u, near in graph.adjacency() for v in near]
@@ -197,14 +191,19 @@ class ConceptClass:
     def select(self, rows: Any = None, columns: Any = None) -> ConceptClass:
         """The submatrix on lists of indices, slices or masks. Indices may repeat.
 
+        Rows and columns keep their labels, also where those were just their indices.
+
         >>> el.ConceptClass([[1, 0, 1], [0, 1, 1]]).select([1], [2, 0]).to_numpy()
         array([[ True, False]])
         """
         rows = arguments.indices("row", rows, self.shape[0])
         columns = arguments.indices("column", columns, self.shape[1])
         row_labels, column_labels = (
-            labels and tuple(labels[k] for k in chosen.tolist())
-            for labels, chosen in ((self._row_labels, rows), (self._column_labels, columns))
+            coercion.to_labels("labels", [own[k] for k in kept] if own else kept, len(kept))
+            for own, kept in (
+                (self._row_labels, rows.tolist()),
+                (self._column_labels, columns.tolist()),
+            )
         )
         return self._assemble(self._store.select(rows, columns), row_labels, column_labels)
 
@@ -229,7 +228,7 @@ class ConceptClass:
             pairs = [(row, column) for row, column in cells]
         except (TypeError, ValueError):
             raise InputError(
-                f"expected a list of pairs, such as [(0, 1)], not {reprlib.repr(cells)}"
+                f"expected a list of pairs, such as [(0, 1)], not {brief(cells)}"
             ) from None
         gone = [
             arguments.index("row", i, m) * n + arguments.index("column", j, n) for i, j in pairs

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import decimal
 import html
+import reprlib
+import sys
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import TypeAlias
@@ -14,6 +17,13 @@ Rows: TypeAlias = Iterable[Sequence[object]]
 def plain(value: object) -> str:
     """`value` on one line, with terminal escapes and other control characters spelt out."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(value))
+
+
+def brief(value: object) -> str:
+    """A short `repr` for a message, also of an integer with too many digits to print."""
+    if isinstance(value, int) and abs(value) >= 10**30:
+        return f"about {'-' * (value < 0)}10^{int(value.bit_length() * 0.30103)}"
+    return reprlib.repr(value)
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -87,3 +97,10 @@ class Tabular:
     def _repr_html_(self) -> str:
         title, rows, header = self._table()
         return html_table(title, rows, header=header)
+
+
+def tell(message: str) -> None:
+    """Print a remark on standard error. If that is closed or full, the work still goes on."""
+    if sys.stderr is not None:
+        with contextlib.suppress(OSError):
+            print(message, file=sys.stderr, flush=True)

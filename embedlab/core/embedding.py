@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import arguments, display, exact, half_spaces, storage
+from .budget import checkpoint
 from .claims import Claim, embedding_evidence
 from .concept_class import ClassLike, ConceptClass, as_class
 from .errors import InputError
@@ -92,7 +93,8 @@ class Embedding(display.Tabular):
     def margin(self) -> float:
         """min |w.x - t| / (|w| max|x|): the least distance once the points fit the unit ball.
 
-        It is capped at 1, and is 0 if a point lies on a hyperplane.
+        It is capped at 1. It is 0 if a point lies on a hyperplane, or if it is too small for a
+        float, so ask `realizes` whether the signs are right.
         """
         return float(exact.sqrt_below(self._squared_margin))
 
@@ -121,6 +123,8 @@ class Embedding(display.Tabular):
         """w.x - t, exactly and in blocks of rows."""
         shifted = not self.is_homogeneous
         for start, stop, block in exact.product_blocks(self._normals, self._points):
+            if start:
+                checkpoint()
             yield start, stop, block - self._thresholds[start:stop, None] if shifted else block
 
     def _fitting(self, matrix: ClassLike) -> ConceptClass:
@@ -233,7 +237,7 @@ class Embedding(display.Tabular):
         return Embedding(self._points, -self._normals, -self._thresholds)
 
     def tensor(self, other: Embedding) -> Embedding:
-        """The tensor product of Lemma 27: a 1 where the two classes agree.
+        """The tensor product: a 1 where the classes agree (Ben-David, Eiron and Simon, Lemma 27).
 
         Scores and dimensions multiply, after any thresholds are made a coordinate. Negate the
         result for the exclusive or.

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arguments import fraction
-from .coercion import is_sparse
+from .coercion import is_masked, is_sparse
 from .errors import InputError
 from .limits import row_blocks
 
@@ -103,14 +103,16 @@ def sqrt_above(square: int | Fraction, bits: int = 60) -> Fraction:
 
 def real_array(name: str, values: Any, ndim: int) -> NDArray[Any]:
     """`values` as a dense array of finite real numbers, with no value rounded."""
-    if isinstance(values, np.ma.MaskedArray):
+    if is_masked(values):
         raise InputError(f"{name} cannot be a masked array: fill in the missing values")
     try:
         array = np.asarray(values.toarray() if is_sparse(values) else values)
-        # NumPy would round the large integers of a list that also holds floats or negatives.
-        listed = isinstance(values, list | tuple) and array.dtype.kind == "f"
-        if listed and np.abs(array).max(initial=0) >= 2**53:
-            array = np.array(values, dtype=object)
+        # NumPy rounds the large integers of a list or a data frame that also holds floats.
+        mixed = isinstance(values, list | tuple) or hasattr(values, "columns")
+        if mixed and array.dtype.kind == "f" and np.abs(array).max(initial=0) >= 2**53:
+            array = np.array(
+                values.astype(object) if hasattr(values, "columns") else values, object
+            )
     except (ValueError, TypeError):
         raise InputError(f"{name} must be an array whose rows all have the same length") from None
     if array.shape == (0,) and ndim == 2:

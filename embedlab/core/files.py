@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -10,21 +11,22 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TypeAlias
 
+from .display import brief
 from .errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
 def as_path(path: PathLike) -> Path:
-    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
-        raise InputError(f"expected the path of a file, not {type(path).__name__}")
+    if not isinstance(path, str | os.PathLike) or re.search("[\0\ud800-\udc7f]", str(path)):
+        raise InputError(f"expected the path of a file, not {brief(path)}")
     return Path(os.path.expanduser(path))
 
 
 def require_writable(path: PathLike) -> None:
     """Refuse a path that plainly cannot be written, before any work is spent on its content."""
     target = as_path(path)
-    if os.path.isdir(target):
+    if os.path.isdir(target) or str(path).endswith(("/", os.sep)):
         raise InputError(f"cannot write {path}: it is a folder, so add the name of a file")
     if not os.access(target if os.path.exists(target) else target.parent, os.W_OK):
         raise InputError(f"cannot write {path}: it is read-only, or its folder is missing")

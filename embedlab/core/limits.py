@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..checker import MAX_SIDE
+from .display import brief
 from .errors import TooLargeError
 
 MAX_STORED_BYTES = 2**30
@@ -15,7 +16,7 @@ BLOCK_ENTRIES = 2**21
 
 def count_text(count: int) -> str:
     """A count with separators, or its order of magnitude if it is astronomical."""
-    return f"{count:,}" if count < 10**18 else f"about 10^{int(count.bit_length() * 0.30103)}"
+    return f"{count:,}" if count < 10**30 else brief(count)
 
 
 def require_at_most(what: str, size: int, limit: int, remedy: str = "use a smaller input") -> None:

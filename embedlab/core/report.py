@@ -11,21 +11,27 @@ from typing import Any
 
 from . import display
 from .bounds import Bounds
-from .claims import Claim, Value, quantity_name
+from .claims import Claim, Value, quantity_name, rectangle_finding
+from .coercion import natural_order
 from .concept_class import ConceptClass
 from .files import PathLike
 from .record import Record
+
+QUANTITIES = ("vc_dimension", "mistake_bound", "sign_rank", "margin")
 
 
 @dataclass(frozen=True, repr=False)
 class Report:
     """The result of `analyze`. A section is None if there was no time for it.
 
+    Theorems are those of Ben-David, Eiron and Simon, except for Sabato, Srebro and Tishby's 4.2.
+
     Attributes
     ----------
     shape, ones
         Of the matrix.
-    status : {"complete", "interrupted"}
+    status : {"complete", "time_limit", "interrupted"}
+        "complete" if every analysis had its turn. Each bracket has a status of its own.
     rectangles : tuple of records
         For each `size` tested: `free` (None if undecided), the `rows` and `columns` of a
         rectangle with their `row_labels` and `column_labels`, and the `reason`.
@@ -63,6 +69,18 @@ class Report:
     projection: Record | None
     _subject: ConceptClass = field(hash=False)
 
+    def __post_init__(self) -> None:
+        # A loaded report must say what its claims say, since only they are verified.
+        C = self._subject
+        brackets = {name: getattr(self, name).lower_reason.quantity for name in QUANTITIES}
+        sections = (rectangle_section(C, each.size, each.reason) for each in self.rectangles)
+        if (
+            (self.shape, self.ones) != (C.shape, C.ones)
+            or any(name != quantity for name, quantity in brackets.items())
+            or tuple(sections) != self.rectangles
+        ):
+            raise AssertionError("the report disagrees with its claims")
+
     def save(self, path: PathLike) -> None:
         """Write a certificate, which `verify` checks and `load` reads back."""
         from .certificate import save
@@ -81,22 +99,22 @@ class Report:
         return "".join(display.html_table(t, r, header=h) for t, r, h in self._tables())
 
     def _tables(self) -> Iterator[tuple[str, display.Rows, list[str] | None]]:
-        note = " (interrupted)" if self.status == "interrupted" else ""
+        note = "" if self.status == "complete" else f" ({self.status})"
         yield self._subject._summary() + note, self._bracket_rows(), None
         if self.rectangles:
             yield "Rectangles", [rectangle_row(each) for each in self.rectangles], None
         rows = [[e.method, e.dimension, f"{e.margin:.6g}"] for e in self.embeddings]
-        rows.append(["limit of Theorem 16", "", f"{self.margin_limit:.6g}"])
+        rows.append(["limit from the mistake bound", "", f"{self.margin_limit:.6g}"])
         yield "Embeddings", rows, ["method", "dimension", "margin"]
         if learning := list(self._learning_rows()):
             yield "On the embedding of largest margin", learning, None
 
     def _bracket_rows(self) -> Iterator[list[str]]:
-        for bounds in (self.vc_dimension, self.mistake_bound, self.sign_rank, self.margin):
+        for bounds in (getattr(self, name) for name in QUANTITIES):
             lower, upper = bounds._reason_rows()
             yield [quantity_name(bounds.lower_reason.quantity), _bracket(bounds), *lower]
             yield ["", "" if bounds.is_exact else f"({bounds.status})", *upper]
-        yield ["bits to send", _bracket(self.communication), "", "from the sign rank (Theorem 25)"]
+        yield ["bits to send", _bracket(self.communication), "", "Paturi-Simon, from the sign rank"]
 
     def _learning_rows(self) -> Iterator[list[str]]:
         if run := self.perceptron:
@@ -117,12 +135,12 @@ class Report:
             yield [
                 "fat-shattering",
                 f"VC {_bracket(self.vc_dimension)} <= fat-shattering dimension "
-                f"<= {k.fat_shattering} (Theorem 4.2)",
+                f"<= {k.fat_shattering} (from the set dimension)",
             ]
         if projected := self.projection:
             least = projected.least_dimension
             found = "no dimension tried works" if least is None else f"dimension {least:,} works"
-            promise = f"Corollary 20 promises {projected.promised_dimension:,}"
+            promise = f"the margin promises {projected.promised_dimension:,}"
             yield ["random projection", f"{found}; {promise}"]
             pairs = list(zip(projected.dimensions, projected.errors, strict=True))
             shown = pairs[::-1][:: -(-len(pairs) // 6) or 1][::-1]
@@ -135,6 +153,8 @@ def _bracket(bounds: Bounds) -> str:
 
 def rectangle_section(C: ConceptClass, size: tuple[int, int], claim: Claim | None) -> Record:
     """What is known about one size of rectangle, with any witness in the class's own labels."""
+    if claim and (claim.size != size or rectangle_finding(claim) is None):
+        raise AssertionError(f"{claim} does not settle a rectangle of size {size}")
     found = claim.evidence if claim and claim.relation == ">=" else None
     rows, columns = (found and tuple(map(int, found[key])) for key in ("rows", "columns"))
     return Record(
@@ -142,10 +162,23 @@ def rectangle_section(C: ConceptClass, size: tuple[int, int], claim: Claim | Non
         free=claim and claim.relation == "<=",
         rows=rows,
         columns=columns,
-        row_labels=rows and [display.plain(C.row_labels[i]) for i in rows],
-        column_labels=columns and [display.plain(C.column_labels[j]) for j in columns],
+        row_labels=rows and [_plain_label(C.row_labels[i]) for i in rows],
+        column_labels=columns and [_plain_label(C.column_labels[j]) for j in columns],
         reason=claim,
     )
+
+
+def _plain_label(label: object) -> object:
+    """A label as JSON can hold it."""
+    if isinstance(label, tuple):
+        return tuple(map(_plain_label, label))
+    if isinstance(label, frozenset):
+        return tuple(map(_plain_label, natural_order(label)))
+    return label if isinstance(label, int | str) else str(label)
+
+
+def label_text(labels: tuple[object, ...]) -> str:
+    return display.listed(labels, most=len(labels))
 
 
 def rectangle_row(section: Record) -> list[str]:
@@ -154,7 +187,7 @@ def rectangle_row(section: Record) -> list[str]:
         return [size, "undecided in the time allowed"]
     if section.free:
         return [size, "free"]
-    rows, columns = ", ".join(section.row_labels), ", ".join(section.column_labels)
+    rows, columns = label_text(section.row_labels), label_text(section.column_labels)
     return [size, f"rows {rows}; columns {columns}"]
 
 

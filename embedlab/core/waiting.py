@@ -21,8 +21,8 @@ Result = TypeVar("Result")
 
 # Some tens of milliseconds, beside which a thread is free.
 _THREAD_WORK = 5 * 10**8
-# About the time that it takes to start Python and import NumPy.
-_PROCESS_WORK = 2 * 10**9
+# A few tenths of a second, which is also what starting Python and importing NumPy take.
+_PROCESS_WORK = 6 * 10**9
 _POLL_SECONDS = 0.02
 _SERVE = """
 import pickle, sys

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..core.concept_class import ClassLike, as_class
+from ..core.concept_class import ClassLike, ConceptClass, as_class
 from ..core.embedding import Embedding
 from ..core.limits import require_embedding_size
+from ..core.storage import Indices
 
 
 def trivial_embedding(C: ClassLike) -> Embedding:
@@ -21,13 +22,21 @@ def trivial_embedding(C: ClassLike) -> Embedding:
     (7, 7)
     """
     C = as_class(C)
-    rows, row_kinds = C._store.distinct_rows()
-    columns, column_kinds = C._store.transposed().distinct_rows()
+    (rows, row_kinds), (columns, column_kinds) = _distinct(C)
     dimension = min(len(rows), len(columns))
     require_embedding_size(*C.shape, dimension)
     axes = np.eye(dimension, dtype=np.int8)
     if len(columns) <= len(rows):
-        signs = 2 * C.select(None, columns).to_numpy().astype(np.int8) - 1
+        signs = 2 * C._store.select(np.arange(C.shape[0]), columns).dense().astype(np.int8) - 1
         return Embedding(axes[column_kinds], signs)
-    signs = 2 * C.select(rows, None).to_numpy().astype(np.int8) - 1
+    signs = 2 * C._store.select(rows, np.arange(C.shape[1])).dense().astype(np.int8) - 1
     return Embedding(signs.T, axes[row_kinds])
+
+
+def trivial_dimension(C: ConceptClass) -> int:
+    """The dimension of `trivial_embedding`, for a class of any size."""
+    return min(len(first) for first, _ in _distinct(C))
+
+
+def _distinct(C: ConceptClass) -> list[tuple[Indices, Indices]]:
+    return [side.distinct_rows() for side in (C._store, C._store.transposed())]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
@@ -14,7 +15,7 @@ from .. import checker
 from ..core import display, errors, exact, storage
 from ..core.bounds import STATUSES, Bounds
 from ..core.budget import seconds_allowed
-from ..core.certificate import PLAIN_TYPES
+from ..core.certificate import MAX_HEX_DIGITS, PLAIN_TYPES
 from ..core.claims import Claim
 from ..core.concept_class import ClassLike, ConceptClass, as_class
 from ..core.embedding import Embedding
@@ -73,12 +74,12 @@ def verify(
       proved  sign rank <= 7
       proved  margin >= 0.377964
     """
-    seconds = seconds_allowed(time_limit)
+    deadline = time.monotonic() + seconds_allowed(time_limit)
     expected = None if against is None else as_class(against)
     with _translated(path):
-        document = checker.read_document(as_path(path))
-        checker.check(document, seconds)
-        reader = _Reader(document)
+        document = checker.read_document(str(as_path(path)))
+        checker.check(document, deadline)
+        reader = _CertificateReader(document)
         if expected is not None and expected != reader.matrix(document["matrix"]):
             raise checker.Rejected("the certificate is about another matrix")
         return Verification(tuple(reader.claims), tuple(reader.unchecked))
@@ -97,9 +98,11 @@ def load(path: PathLike) -> Any:
     True
     """
     with _translated(path):
-        document = checker.read_document(as_path(path))
+        document = checker.read_document(str(as_path(path)))
         try:
-            return _Reader(document).result()
+            return _CertificateReader(document).result()
+        except errors.TooLargeError:
+            raise
         except (
             checker.Rejected,
             ArithmeticError,
@@ -129,24 +132,26 @@ def _translated(path: PathLike) -> Iterator[None]:
         raise kinds[type(error)](display.plain(f"{path}: {error}")) from error.__cause__
 
 
-def _integers(value: Any) -> exact.Integers:
+def _read_integers(value: Any) -> exact.Integers:
     """A list, a table or a packed array of integers."""
     if isinstance(value, dict):
         shape, width = checker.packed_layout(value)
         if width in (1, 2, 4, 8):
             flat = np.frombuffer(checker.packed_bytes(value), dtype=f"<i{width}")
             return flat.astype(np.int64).reshape(shape)
-        value = checker.unpacked(value)
+        value = checker.unpacked(value, *shape)
     nested = isinstance(value, list) and value and isinstance(value[0], list)
-    return exact.narrow(np.array((checker.table if nested else checker.vector)(value), object))
+    listed = checker.table(value, len(value)) if nested else checker.vector(value)
+    return exact.narrow(np.array(listed, dtype=object))
 
 
-class _Reader:
+class _CertificateReader:
     """The inverse of `core.certificate`'s writer."""
 
     def __init__(self, document: dict[str, Any]) -> None:
         self._document = document
         self._subject: ConceptClass | None = None
+        self._borrowed: list[int] = []
         self.claims: list[Claim] = []
         for entry in document["claims"]:
             self.claims.append(self._claim(entry, self._evidence(entry["evidence"])))
@@ -154,7 +159,9 @@ class _Reader:
 
     def result(self) -> Any:
         if self._document["matrix"] is not None:
-            self._subject = self._labelled(self._document)
+            labels = self._document.get("labels") or {}
+            names = (self._decode(labels.get(side)) for side in ("rows", "columns"))
+            self._subject = ConceptClass(self.matrix(self._document["matrix"]), *names)
         if "result" not in self._document:
             return (*self.claims, *self.unchecked)
         return self._decode(self._document["result"])
@@ -176,20 +183,15 @@ class _Reader:
         if entry["kind"] == "inequality":
             return Record(entry, premise=self.claims[entry["premise"]])
         if entry["kind"] == "rectangle_free":
-            pairs = [[_integers(side) for side in pair] for pair in entry["automorphisms"]]
+            pairs = [[_read_integers(side) for side in pair] for pair in entry["automorphisms"]]
             return Record(entry, automorphisms=pairs)
-        arrays = {key: _integers(x) for key, x in entry.items() if isinstance(x, list | dict)}
+        arrays = {key: _read_integers(x) for key, x in entry.items() if isinstance(x, list | dict)}
         return Record(entry, **arrays)
 
     @staticmethod
     def matrix(entry: Any) -> ConceptClass:
         m, n, gaps = checker.read_gaps(entry)
         return ConceptClass(storage.from_positions((m, n), np.cumsum(gaps, dtype=np.int64) - 1))
-
-    def _labelled(self, entry: dict[str, Any]) -> ConceptClass:
-        labels = entry.get("labels") or {}
-        names = (self._decode(labels.get(side)) for side in ("rows", "columns"))
-        return ConceptClass(self.matrix(entry["matrix"]), *names)
 
     def _decode(self, value: Any) -> Any:
         if isinstance(value, list):
@@ -198,6 +200,8 @@ class _Reader:
             return value
         match value["type"]:
             case "integer":
+                too_long = "an integer of the result is too long"
+                checker.require(len(value["hex"]) <= MAX_HEX_DIGITS, too_long, checker.Oversized)
                 return int(value["hex"], 16)
             case "fraction":
                 top, bottom = self._decode(value["parts"])
@@ -216,24 +220,28 @@ class _Reader:
                 ]
             case "subject":
                 return self._subject
-            case "class":
-                return self._labelled(value)
             case "embedding":
                 return self._embedding(value)
             case "bounds":
-                checker.require(value["status"] in STATUSES, "unknown status")
-                keys = ("lower", "upper", "status", "witness", "subject")
-                return Bounds(*(self._decode(value[key]) for key in keys))
-        kind = PLAIN_TYPES[value["type"]]
-        return kind(*(self._decode(value["fields"][f.name.lstrip("_")]) for f in fields(kind)))
+                return self._bounds(value)
+        # A field that a later release adds, with a default, is missing from older files.
+        kind, saved = PLAIN_TYPES[value["type"]], value["fields"]
+        names = {f.name.lstrip("_"): f.name for f in fields(kind)}
+        return kind(**{names[key]: self._decode(part) for key, part in saved.items()})
+
+    def _bounds(self, entry: dict[str, Any]) -> Bounds:
+        checker.require(entry["status"] in STATUSES, "unknown status")
+        checker.require(entry["subject"] in (None, {"type": "subject"}), "unknown subject")
+        keys = ("lower", "upper", "status", "witness", "subject")
+        return Bounds(*(self._decode(entry[key]) for key in keys))
 
     def _array(self, entry: dict[str, Any]) -> np.ndarray[Any, Any]:
         if entry["dtype"] == "object":
             flat = np.array(self._decode(entry["items"]), dtype=object)
         elif entry["dtype"] == "float64":
-            flat = _integers(entry["items"]).astype(np.int64).view(np.float64)
+            flat = _read_integers(entry["items"]).astype(np.int64).view(np.float64)
         else:
-            flat = _integers(entry["items"]).astype(
+            flat = _read_integers(entry["items"]).astype(
                 {"bool": bool, "int64": np.int64}[entry["dtype"]]
             )
         return storage.frozen(flat.reshape(entry["shape"]))
@@ -241,10 +249,13 @@ class _Reader:
     def _embedding(self, entry: dict[str, Any]) -> Embedding:
         keys = ("points", "normals", "thresholds")
         if "claim" in entry:
+            # Each claim lends its arrays once, so that a small file cannot ask for many copies.
+            self._borrowed.append(entry["claim"] % len(self.claims))
+            checker.require(self._borrowed.count(self._borrowed[-1]) == 1, "a repeated embedding")
             evidence: Any = self.claims[entry["claim"]].evidence
             points, normals, thresholds = (evidence[key] for key in keys)
         else:
-            points, normals, thresholds = (_integers(entry[key]) for key in keys)
+            points, normals, thresholds = (_read_integers(entry[key]) for key in keys)
         # An empty list does not say how many columns it has.
         points, normals = (x.reshape(len(x), entry["dimension"]) for x in (points, normals))
         return Embedding(points, normals, thresholds)
