@@ -45,6 +45,11 @@ def test_a_symmetric_file_is_mirrored(read):
     assert read(BANNER + "coordinate pattern symmetric\n2 2 2\n1 2\n2 1\n").ones == 2
 
 
+def test_labels_are_the_numbers_in_the_file(read):
+    for C in (read(BANNER + "coordinate pattern general\n2 3 1\n2 3\n"), read(ALIST)):
+        assert (C.row_labels, C.column_labels, C[1, 2]) == ((1, 2), (1, 2, 3), True)
+
+
 def test_mtx_as_edited_by_hand(read):
     text = "\ufeff%%MATRIXMARKET Matrix Coordinate REAL General\r2 2 2\r% c\r\r 1\t2 +1\r2 1 1e+0 "
     assert read(text).to_numpy().tolist() == [[0, 1], [1, 0]]

@@ -47,12 +47,13 @@ def test_sets_have_the_points_that_occur_in_natural_order(read):
         "\ufeffProjective plane of order 5\r\n\r\n" + lines(PLANE, ";").replace("\n", ";\r\n"),
         "31 31\n" + lines(PLANE),
         "31\n" + lines(PLANE),
+        "Incidences from lines to their points\n" + lines(PLANE),
         lines([[f"B{i}:", *row] for i, row in enumerate(PLANE)]),
         lines([[f"{point:.3e}" for point in row] for row in PLANE]),
         "".join(f"{set(row)},\n" for row in PLANE),
         f"blocks := {PLANE};",
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_design_is_recognised(read, text):
     assert read(text) == el.ConceptClass.from_sets(PLANE)
@@ -106,7 +107,7 @@ def test_names_may_mix_with_numbers_on_request(read):
     assert read("0 1 inf\n1 2\n", format="sets", names=True).column_labels == ("0", "1", "2", "inf")
 
 
-@pytest.mark.parametrize("other", ["zoë b", "ZOË B.", "Zoe\u0308 B", "Zoë\u00a0B"])
+@pytest.mark.parametrize("other", ["zoë b", "ZOË B.", "Zoë\u00a0B"])
 @pytest.mark.parametrize("format", ["sets", "edges", "qrels"])
 def test_two_spellings_are_not_two_names_unasked(read, other, format):
     text = f"ann,Zoë B\nann,cy\ndee,{other}\n".replace("\n", ",1\n" if format == "qrels" else "\n")
@@ -128,9 +129,14 @@ def test_edges_that_say_what_they_are(read, text):
     assert bits(read(text)) == "001 / 001 / 110"
 
 
+def test_an_accent_is_the_same_however_it_is_stored(read):
+    assert read("Zo\u00eb ann\nZoe\u0308 cy\n", format="edges").row_labels == ("Zoë", "ann", "cy")
+
+
 def test_edges_are_in_label_order(read):
     assert bits(read("0 2\n2 1\n", format="edges")) == "001 / 001 / 110"
     assert bits(read("[(0, 2), (2, 1)]", format="edges")) == "001 / 001 / 110"
+    assert read(f"7 {10**20}\n3.0 07\n", format="edges").row_labels == (3, 7, 10**20)
     C = read("30 7\n7 100\n100 7\n", format="edges", closed=True)
     assert (bits(C), C.row_labels) == ("111 / 110 / 101", (7, 30, 100))
     C = read("1 1\n1 5\n2 5\n", bipartite=True)
@@ -191,6 +197,7 @@ def test_doubtful_edges(read, text, message):
         ("[(0, 2), (2, 1), (2, 3)]", ["edges", "sets"]),
         ("0 1\n1 2\n2 0\n", ["edges", "sets", "table"]),
         ("q1 0 1 1\nq1 0 0 1\nq2 0 1 0\n", ["qrels", "table"]),
+        ("start,end,late\n1,0,1\n0,1,1\n", ["edges", "table"]),
         ("1,2,3,4\n5,6,7,8\n", ["sets", "table"]),
         ("ann bob\nbob cy\n", ["edges", "sets"]),
         (lines(FANO), ["sets", "edges"]),

@@ -141,6 +141,7 @@ def test_missing_values_need_missing(read, gap):
         ("1.5,red,a\n2.5,blue,b\n", "id_columns=1"),
         ("x,y,kind\n1.5,2,a\n2.5,1,b\nTotal,3,\n", "line 4.*totals"),
         ("x,y,kind\n", "no row"),
+        ("1.5,1\n2.5,0\n3.5,0.1\n4.5,1\n5.5,0\n", "3 classes.*line 3"),
         ("abc,a\n1.5,b\n2.5,a\n", "line 1"),
         ('"1,200.5",2.5,a\n"3,400.5",1.5,b\n', "line 1.*thousands"),
         ("+1 1:0.5 2:1\n-1 2:1 1:3\n", "line 2.*increase"),

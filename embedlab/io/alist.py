@@ -75,7 +75,7 @@ def read_alist(source: Source) -> ConceptClass:
             raise fault(numbers.line, "there are numbers after the last list; correct the weights")
     ones = np.fromiter(chain.from_iterable(by_row), np.int64) - 1
     store = storage.from_pairs((rows, columns), np.repeat(np.arange(rows), row_weights), ones)
-    row_labels, column_labels = labels.from_note(labels.note_in_comments(source))
+    row_labels, column_labels = labels.from_comments(source, (rows, columns))
     return ConceptClass(store, row_labels, column_labels)
 
 
@@ -91,6 +91,6 @@ def write_alist(C: ConceptClass, file: IO[bytes]) -> None:
     lists = [C.shape[::-1], [max(side, default=0) for side in weights], *weights]
     lines = [" ".join(map(str, each)) for each in lists]
     lines += [" ".join(map(str, each or [0])) for each in chain(*sides)]
-    if note := labels.to_note(C):
+    if note := labels.to_comment(C):
         lines.append(f"# {note}")
     file.write("".join(line + "\n" for line in lines).encode())

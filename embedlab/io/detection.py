@@ -62,14 +62,14 @@ def guessed_format(source: Source, any_value: bool) -> str:
     rows, separator = enclosed or split(source.lines[:20] + source.lines[20:][-100:])
     rows = [row._replace(cells=row.filled[:1000]) for row in rows[:20] + rows[20:][-100:]]
     recent = [row for row in sample(rows) if row.cells]
-    if qrels.has_qrels_header(rows):
-        return "qrels"
-    if edges.looks_like_edges(source, rows):
-        return "edges"
     if not recent or _holds_runs(recent):
         return "table"
     share = _share_of_entries(recent)
-    if share < 1 and (_is_trec(recent) or "qrels" in source.path.name.lower()):
+    if qrels.has_qrels_header(rows):
+        fitting = ["qrels"] + ["table"] * (share == 1)
+    elif edges.looks_like_edges(source, rows):
+        fitting = ["edges"] + ["table"] * (share == 1)
+    elif share < 1 and (_is_trec(recent) or "qrels" in source.path.name.lower()):
         fitting = ["qrels"]
     elif not any_value and _may_be_trec(recent, share):
         fitting = ["qrels", "table"]

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..core import storage
 from ..core.concept_class import ConceptClass
@@ -22,8 +21,6 @@ from .names import (
     are_numbered,
     check_first_row,
     folded,
-    labels_of,
-    numbers_of,
     positions,
 )
 from .source import Line, Source, fault, shown
@@ -39,9 +36,10 @@ _WEIGHTS = ("weight", "value", "sign", "rating")
 def looks_like_edges(source: Source, rows: list[Row]) -> bool:
     """Whether the file says so: in a header, maybe a comment, or as networkx's attributes do."""
     comments = [line.text[:200].split()[1:] for line in source.comments[:20]]
-    headers = [row.cells for row in rows[:20]] + [cells for cells in comments if len(cells) <= 3]
-    last = source.lines[-1]
-    return any(map(_named_columns, headers)) or _without_attributes(last) != last
+    width, last = usual_width(sample(rows)), source.lines[-1]
+    headers = [row.cells for row in rows[:20]] + comments
+    named = any(_named_columns(cells) for cells in headers if 0 <= len(cells) - width <= 2)
+    return named or _without_attributes(last) != last
 
 
 def read_edges(
@@ -70,10 +68,7 @@ def read_edges(
         check_width(row, width)
     present = _present(rows, width, binarize)
 
-    def places(part: slice) -> tuple[list[Hashable], NDArray[np.int64]]:
-        labels = numbers_of(rows, part) if numbered else labels_of(rows, part, as_typed=names)
-        return positions(rows, part, labels)
-
+    places = partial(positions, rows, numbered=numbered, as_typed=names)
     if bipartite:
         (row_labels, i), (column_labels, j) = places(FIRST), places(SECOND)
         i, j = i[present], j[present]
@@ -98,7 +93,8 @@ def _named_columns(cells: list[str]) -> list[int] | None:
     """Where a header has the two ends, and the weight if it has one."""
     keys = list(map(folded, cells[:50]))
     ends = [[k for k, key in enumerate(keys) if end.fullmatch(key)] for end in _ENDS]
-    if any(len(found) != 1 for found in ends):
+    # Unlike the headings, the words of a title such as "from lines to points" stand apart.
+    if any(len(found) != 1 for found in ends) or abs(ends[0][0] - ends[1][0]) != 1:
         return None
     return [*ends[0], *ends[1], *[k for k, key in enumerate(keys) if key in _WEIGHTS][:1]]
 

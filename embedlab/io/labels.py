@@ -88,6 +88,15 @@ def from_note(note: str | None) -> list[list[Hashable] | None]:
         raise InputError(f"the labels {shown(note)} are damaged; delete them") from None
 
 
-def note_in_comments(source: Source) -> str | None:
+def to_comment(C: ConceptClass) -> str | None:
+    """The note for a format that numbers rows and columns from 1, unless those are the labels."""
+    if all(side == tuple(range(1, len(side) + 1)) for side in (C.row_labels, C.column_labels)):
+        return None
+    return to_note(C) or f"{NOTE} [null, null]"
+
+
+def from_comments(source: Source, shape: tuple[int, int]) -> Sequence[Sequence[Hashable] | None]:
+    """The labels in the note, or else the file's own numbers, which start from 1."""
     texts = (line.text.lstrip("#% ") for line in source.comments)
-    return next((text for text in texts if text.startswith(NOTE)), None)
+    note = next((text for text in texts if text.startswith(NOTE)), None)
+    return from_note(note) if note else [range(1, size + 1) for size in shape]

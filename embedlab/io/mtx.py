@@ -54,7 +54,7 @@ def read_mtx(source: Source, *, binarize: str | None = None) -> ConceptClass:
                 f"{shown(line.text)} is no entry of a '{layout} {field}' file; give "
                 f"{len(parts)} numbers, with indices from 1 and decimal points",
             )
-    names = labels.from_note(labels.note_in_comments(source))
+    names = labels.from_comments(source, shape)
     field = "pattern" if field == "pattern" else "real"
     head = f"%%MatrixMarket matrix {layout} {field} {symmetry}\n{shape[0]} {shape[1]}"
     if not body:
@@ -138,7 +138,7 @@ def write_mtx(C: ConceptClass, file: IO[bytes]) -> None:
     import scipy.io
 
     check_lines(C.ones + 3)
-    note = labels.to_note(C)
+    note = labels.to_comment(C)
     matrix = C.to_scipy().astype(np.int8)
     text = io.BytesIO()
     scipy.io.mmwrite(text, matrix, comment=note and f" {note}", field="pattern", symmetry="general")

@@ -35,7 +35,24 @@ def are_numbered(rows: Sequence[Row], part: slice = ALL) -> bool:
     return numbers > others
 
 
-def numbers_of(rows: Sequence[Row], part: slice = ALL) -> dict[str, Hashable]:
+def positions(
+    rows: Sequence[Row], part: slice = ALL, *, numbered: bool = False, as_typed: bool = False
+) -> tuple[list[Hashable], NDArray[np.int64]]:
+    """The names in natural order, and the place among them of each cell, row after row."""
+    cells = list(_cells(rows, part))
+    digits = "".join(cells) if numbered else ""
+    if digits.isascii() and digits.isdigit() and max(map(len, cells)) <= 18:
+        # Sorting stays fast at sizes where a dictionary outgrows the cache.
+        found, places = np.unique(np.fromiter(map(int, cells), np.int64), return_inverse=True)
+        return found.tolist(), places
+    labels = _numbers(rows, part) if numbered else _labels(rows, part, as_typed)
+    ordered = natural_order(set(labels.values()))
+    place = {label: index for index, label in enumerate(ordered)}
+    index = {cell: place[label] for cell, label in labels.items()}
+    return ordered, np.fromiter(map(index.__getitem__, cells), np.int64)
+
+
+def _numbers(rows: Sequence[Row], part: slice) -> dict[str, Hashable]:
     """The value of each name, where any that is no whole number is a slip."""
     values: dict[str, Hashable] = {cell: whole(cell) for cell in _distinct(rows, part)}
     for cell, value in values.items():
@@ -48,32 +65,25 @@ def numbers_of(rows: Sequence[Row], part: slice = ALL) -> dict[str, Hashable]:
     return values
 
 
-def labels_of(rows: Sequence[Row], part: slice = ALL, *, as_typed: bool) -> dict[str, Hashable]:
+def _labels(rows: Sequence[Row], part: slice, as_typed: bool) -> dict[str, Hashable]:
     """Each name as a label: an integer if they all print as integers, and otherwise itself."""
     cells = _distinct(rows, part)
     if all(map(_PLAIN_INTEGER.fullmatch, cells)):
         return {cell: int(cell) for cell in cells}
+    if as_typed:
+        return {cell: cell for cell in cells}
+    labels = {cell: unicodedata.normalize("NFC", cell) for cell in cells}
     spellings: dict[str, str] = {}
-    for cell in () if as_typed or len(cells) > _TYPED_BY_HAND else cells:
+    for cell in cells if len(cells) <= _TYPED_BY_HAND else ():
         # Single letters such as a and A are meant to differ.
         other = spellings.setdefault(loosely(cell) if len(cell) > 1 else cell, cell)
-        if other != cell:
+        if labels[other] != labels[cell]:
             raise fault(
                 _first_line(rows, part, cell),
                 f"{shown(cell)} and {shown(other)} in line {_first_line(rows, part, other)} may be "
                 f"one name; spell them alike, or {_AS_TYPED}",
             )
-    return {cell: cell for cell in cells}
-
-
-def positions(
-    rows: Sequence[Row], part: slice, labels: dict[str, Hashable]
-) -> tuple[list[Hashable], NDArray[np.int64]]:
-    """The labels in natural order, and the place among them of each cell, row after row."""
-    ordered = natural_order(set(labels.values()))
-    place = {label: index for index, label in enumerate(ordered)}
-    index = {cell: place[label] for cell, label in labels.items()}
-    return ordered, np.fromiter(map(index.__getitem__, _cells(rows, part)), np.int64)
+    return dict(labels)
 
 
 def _cells(rows: Sequence[Row], part: slice) -> Iterator[str]:

@@ -67,7 +67,9 @@ def _classes(cells: Sequence[str]) -> set[float]:
     if len(distinct) > 2 * _MAX_CLASSES:
         return set()
     values = {value for value in map(number, distinct) if value is not None}
-    if not all(value.is_integer() for value in values):
+    fractions = {value for value in values if not value.is_integer()}
+    # A single fraction among labels is a slip, which must not turn them into a coordinate.
+    if fractions and (len(cells) < 5 or sum(number(cell) in fractions for cell in cells) > 1):
         return set()
     few = len(values) <= min(_MAX_CLASSES, max(len(cells) // 2, min(len(cells) - 1, 3)))
     return values if few or values <= {-1, 0, 1} else set()
@@ -108,11 +110,11 @@ def signs_of(cells: Sequence[str], lines: Sequence[int], positive: object) -> ND
         if chosen not in counts:
             raise InputError(f"positive={shown(positive)} is none of the classes: {classes}")
     elif len(counts) > 2:
-        rarest = min(counts, key=counts.__getitem__)
+        rarest = min(counts, key=lambda key: (counts[key], -len(spelling[key])))
         raise InputError(
             f"there are {len(counts):,} classes ({classes}; the rarest starts in line "
             f"{line_of(rarest)}); pass positive=CLASS to set one against the rest, "
-            "or label_column if these are not the labels"
+            'or label_column (another column, or "none") if these are not the labels'
         )
     elif len(counts) == 1 and not set(counts) <= {-1, 0, 1}:
         raise InputError(

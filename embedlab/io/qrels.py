@@ -19,7 +19,7 @@ from ..core.errors import InputError
 from ..core.files import PathLike
 from . import labels, titles
 from .cells import Row, check_width, sample, split, usual_width
-from .names import FIRST, SECOND, folded, labels_of, positions
+from .names import FIRST, SECOND, folded, positions
 from .source import Line, Source, fault, shown
 from .tokens import is_number, number
 
@@ -56,9 +56,9 @@ def read_qrels(
     least = None if min_grade is None else arguments.fraction("min_grade", min_grade)
     rows = list(map(_from_json, source.lines)) if is_json(source) else _from_text(source, header)
     ones = np.array(_verdicts(rows, least))
-    row_labels, i = positions(rows, FIRST, labels_of(rows, FIRST, as_typed=names))
+    row_labels, i = positions(rows, FIRST, as_typed=names)
     if columns is None:
-        column_labels, j = positions(rows, SECOND, labels_of(rows, SECOND, as_typed=names))
+        column_labels, j = positions(rows, SECOND, as_typed=names)
     else:
         column_labels = _collection(columns)
         place = {str(label): index for index, label in enumerate(column_labels)}

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import accumulate, chain
 
-from ..core import arguments
+import numpy as np
+
+from ..core import arguments, storage
 from ..core.concept_class import ConceptClass
 from ..core.errors import InputError
 from . import labels, titles
 from .brackets import bracketed
 from .cells import Row, check_width, sample, split, usual_width
-from .names import are_numbered, check_first_row, labels_of, numbers_of
+from .names import are_numbered, check_first_row, positions
 from .source import Source, fault, shown
 from .tokens import is_number, whole
 
@@ -30,7 +32,6 @@ def read_sets(
         rows, row_labels = _without_labels(_below_titles(rows, numbered, header))
     for row in rows:
         check_width(row, len(row.cells))
-    points = numbers_of(rows) if numbered else labels_of(rows, as_typed=names)
     if not enclosed and not row_labels:
         if header is None and not numbered:
             check_first_row(rows, separator)
@@ -40,9 +41,11 @@ def read_sets(
             _check_not_wrapped(rows)
         else:
             rows = _joined(rows, set_size)
-    sets = [set(map(points.__getitem__, row.cells)) for row in rows]
-    _check_sizes(rows, list(map(len, sets)), set_size)
-    return ConceptClass(ConceptClass.from_sets(sets), row_labels and labels.from_cells(row_labels))
+    points, places = positions(rows, numbered=numbered, as_typed=names)
+    owners = np.repeat(np.arange(len(rows)), [len(row.cells) for row in rows])
+    store = storage.from_pairs((len(rows), len(points)), owners, places)
+    _check_sizes(rows, store.row_counts().tolist(), set_size)
+    return ConceptClass(store, row_labels and labels.from_cells(row_labels), points)
 
 
 def _below_titles(rows: list[Row], numbered: bool, header: bool | None) -> list[Row]:
