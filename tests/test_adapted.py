@@ -112,7 +112,7 @@ def test_a_huge_offset_does_not_drown_the_rest():
 def test_a_tiny_margin_gives_the_rank():
     rng = np.random.default_rng(0)
     points = rng.integers(-9, 9, (200, 3)) @ rng.integers(-9, 9, (3, 20))
-    assert el.adapted_dimension(points, 1e-30) == 3
+    assert el.adapted_dimension(points, 1e-9) == 3
     assert el.set_adapted_dimension(points, 1e-30).value == 3
 
 
@@ -265,3 +265,16 @@ def test_proofs_across_several_tiles():
     residual = np.square(points - points @ directions.T @ directions).sum(axis=1).max()
     assert float(largest_residual(points, rounded(directions))) == pytest.approx(residual)
     assert (product(points[:260], points) == points[:260] @ points.T).all()
+
+
+def test_a_margin_lost_in_rounding_is_refused():
+    rng = np.random.default_rng(0)
+    points = rng.standard_normal((200, 6))
+    points[:, 2] = 1.7e9 + rng.integers(10**6, size=200)
+    assert el.adapted_dimension(points, 0.1) == 6
+    points[:, 2] *= 1e9
+    with pytest.raises(el.InputError, match="timestamp"):
+        el.adapted_dimension(points, 0.1)
+    assert set(el.Spectrum.of(points).curve().adapted) == {1}
+    with pytest.raises(el.InputError, match="too small"):
+        el.adapted_dimension(np.eye(2, dtype=int) * Fraction(1, 10**400), Fraction(1, 10**401))

@@ -178,3 +178,40 @@ def test_points_at_the_origin(learner):
 def test_bad_input(call):
     with pytest.raises(el.InputError):
         call()
+
+
+@pytest.mark.parametrize(
+    ("normal", "point", "label", "margin", "loss"),
+    [
+        ([1], [Fraction(1, 10)], 1, Fraction(1, 10), 1),
+        ([1], [2**60 + 1], 1, 2**60, 0),
+        ([-1], [10**30 + 1], -1, 10**30, 0),
+        ([Fraction(1, 3), -1], [3, 1], -1, 0, 1),
+        ([2**60 + 1, -(2**60)], [1, 1], 1, 0, 0),
+    ],
+)
+def test_the_margin_loss_rounds_nothing(normal, point, label, margin, loss):
+    assert el.learners.margin_loss(normal, [point], [label], margin) == loss
+
+
+def test_the_hard_margin_is_the_largest_on_badly_scaled_points():
+    for seed in range(150):
+        rng = np.random.default_rng(seed)
+        points = rng.standard_normal((25, 5))
+        labels = np.sign(points @ rng.standard_normal(5))
+        points *= 10.0 ** rng.integers(-6, 7, 5)
+        normal = el.learners.HardMargin().fit(points, labels).normal
+        assert (labels * (points @ normal)).min() > 0.999 * el.max_margin(points, labels).upper
+
+
+def test_scales_whose_squares_overflow_are_refused():
+    with pytest.raises(el.InputError, match="scale"):
+        el.learners.MarginErrorSurrogate(1).fit([[1e200]], [1])
+    with pytest.raises(el.InputError, match="scale"):
+        el.learners.MarginErrorMinimizer(1e-200)
+
+
+def test_half_spaces_compare_by_value():
+    fitted = el.learners.Generative().fit([[3, 4]], [1])
+    assert {fitted} == {el.learners.Halfspace([6, 8], fitted.method)}
+    assert fitted != el.learners.Halfspace([4, 3], fitted.method)

@@ -343,3 +343,10 @@ def test_the_spectral_norm_bound_is_true_and_tight(shape, bits):
     matrix = np.random.default_rng(0).integers(-(2**bits), 2**bits, shape)
     ratio = squared_norm_bound(matrix)[0] / np.linalg.norm(matrix.astype(float), 2) ** 2
     assert 1 - 1e-14 <= ratio <= 1 + 1e-5
+
+
+def test_the_eigensolver_of_large_matrices_gives_the_same_margin(monkeypatch):
+    monkeypatch.setattr("embedlab.analyzers.margin.clipping._SCIPY_SIDE", 0)
+    B = el.optimal_margin(random_class(100, 100))
+    assert B.status == "within_tol"
+    assert B.lower - 5e-7 <= 0.117687 <= B.upper + 5e-7

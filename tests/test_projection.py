@@ -162,3 +162,11 @@ def test_bad_input_is_refused(embedding):
         el.projection_errors(el.Embedding([[1, 0]], [[0, 1]]))
     with pytest.raises(el.TooLargeError):
         el.random_projection(embedding, 10**21)
+
+
+def test_the_margin_is_measured_within_the_time_limit(embedding):
+    promised = el.projection_dimension(*embedding.shape, embedding.margin)
+    assert el.projection_errors(embedding, [2], rng=0).promised_dimension == promised
+    stopped = el.projection_errors(embedding, time_limit=0)
+    assert stopped.promised_dimension is None
+    assert "time_limit" in repr(stopped)

@@ -316,3 +316,26 @@ def test_pictures():
 def test_bad_input(call):
     with pytest.raises(el.InputError):
         call()
+
+
+@pytest.mark.parametrize("block", [1, 3, 7])
+def test_the_bound_does_not_depend_on_the_blocks_of_its_factorisation(block, monkeypatch):
+    source = el.distributions.Gaussian([1] * 60)
+    whole = el.sample_lower_bound(source, 0.5, trials=10, rng=0)
+    monkeypatch.setattr("embedlab.samples.lower_bound._BLOCK", block)
+    assert el.sample_lower_bound(source, 0.5, trials=10, rng=0) == whole
+
+
+def test_scikit_learn_gets_sparse_points_with_indices_that_it_takes():
+    from sklearn.svm import SVC
+
+    points, labels = el.distributions.Bernoulli(4).sample(40, rng=0)
+    wide = sp.csr_array(points)
+    wide.indices, wide.indptr = wide.indices.astype(np.int64), wide.indptr.astype(np.int64)
+    sparse, dense = (
+        el.learning_curve(
+            el.distributions.Dataset(x, labels), SVC(kernel="linear"), [20], trials=3, rng=0
+        )
+        for x in (wide, points)
+    )
+    assert sparse == dense

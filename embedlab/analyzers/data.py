@@ -33,7 +33,12 @@ def as_exact_data(points: Any) -> Any:
 def as_data(points: Any) -> Any:
     """The same, with floats for fractions and huge integers."""
     data = as_exact_data(points)
-    return as_floats("points", data) if data.dtype == object else data
+    if data.dtype != object:
+        return data
+    floats = as_floats("points", data)
+    if data.any() and not floats.any():
+        raise InputError("the points are too small for floating point: scale them and the margin")
+    return floats
 
 
 def as_floats(name: str, values: Any) -> Any:
@@ -49,6 +54,13 @@ def used_columns(points: Any) -> Any:
     """A CSR array without its empty columns, at a cost that ignores how many there are."""
     used, indices = np.unique(points.indices, return_inverse=True)
     return sp.csr_array((points.data, indices, points.indptr), (points.shape[0], len(used)))
+
+
+def for_scikit_learn(points: Any) -> Any:
+    """Dense or CSR points, with the 32-bit indices that many of its estimators insist on."""
+    if not sp.issparse(points) or max(points.nnz, *points.shape) >= 2**31:
+        return points
+    return sp.csr_array((points.data, *sp.safely_cast_index_arrays(points)), points.shape)
 
 
 def dense(points: Any) -> NDArray[np.float64]:

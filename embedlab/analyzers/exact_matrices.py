@@ -81,17 +81,37 @@ def svd(matrix: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
     return in_thread(work, np.linalg.svd, matrix, full_matrices=False)
 
 
-def elimination_work(matrix: Integers) -> int:
-    """The cost of exact elimination, whose numbers grow to the side times their length."""
-    return matrix.size * int(min(matrix.shape)) * 20 * (largest(matrix).bit_length() + 8)
-
-
 def rank(matrix: Integers) -> int:
-    return in_process(elimination_work(matrix), _rank, matrix)
+    return in_process(_elimination_work(matrix), _rank, matrix)
+
+
+def independent_columns(matrix: Integers) -> NDArray[np.intp]:
+    """The first columns that span the rest."""
+    return in_process(_elimination_work(matrix), _pivots, matrix)
+
+
+def solve(matrix: Integers, vector: Integers) -> list[Fraction]:
+    """The x with ``matrix @ x == vector``. Raises ZeroDivisionError if the matrix is singular."""
+    return in_process(_elimination_work(matrix), _solve, matrix, vector)
+
+
+def _elimination_work(matrix: Integers) -> int:
+    bits = largest(matrix).bit_length() + 8
+    return matrix.size * int(min(matrix.shape)) * bits * (20 + bits // 16)
 
 
 def _rank(matrix: Integers) -> int:
     return int(exact.to_flint(matrix).rank())
+
+
+def _pivots(matrix: Integers) -> NDArray[np.intp]:
+    echelon, _, count = exact.to_flint(matrix).rref()
+    return np.asarray(np.argmax(exact.from_flint(echelon)[:count] != 0, axis=1))
+
+
+def _solve(matrix: Integers, vector: Integers) -> list[Fraction]:
+    solution = exact.to_flint(matrix).solve(exact.to_flint(vector[:, None]))
+    return [Fraction(int(x.p), int(x.q)) for x in solution.entries()]
 
 
 def rounded(values: NDArray[np.float64], unit: int = _UNIT) -> Integers:

@@ -18,6 +18,7 @@ from ..core.errors import InputError
 from ..core.exact import real_array
 from ..core.record import Record
 from .data import as_data, as_floats
+from .exact_matrices import RESOLUTION
 from .second_moment import second_moment_eigenvalues
 
 TOLERANCE = Fraction(1, 10**9)
@@ -113,11 +114,13 @@ class Spectrum(display.Tabular):
         if margins is None:
             positive = self.eigenvalues[self.eigenvalues > 0] if self.trace else np.ones(1)
             smallest = math.sqrt(positive[-1] / len(positive))
-            margins = np.geomspace(smallest / 2, 1.5 * math.sqrt(positive.sum()), 100)
-        chosen = real_array("margins", margins, ndim=1).tolist()
+            start = max(smallest / 2, 2 * self._least_margin)
+            margins = np.geomspace(start, 1.5 * math.sqrt(positive.sum()), 100)
+        given = real_array("margins", margins, ndim=1)
+        chosen = given.tolist()
         adapted = tuple(map(self._adapted_dimension, chosen))
         return AdaptedCurve(
-            tuple(map(float, chosen)),
+            tuple(as_floats("margins", given).tolist()),
             adapted,
             self.dimension,
             tuple(map(self._norm_bound, chosen)),
@@ -129,8 +132,20 @@ class Spectrum(display.Tabular):
         # Summing from the small end keeps the relative error of each tail far below the tolerance.
         return np.append(np.cumsum(self.eigenvalues[:0:-1])[::-1], 0.0)
 
+    @property
+    def _least_margin(self) -> float:
+        """Below it, eigenvalues that were measured as zero might be large enough to count."""
+        if self.sample_size is None or self.eigenvalues[-1] > 0:
+            return 0.0
+        return RESOLUTION * math.sqrt(self.eigenvalues[0])
+
     def _adapted_dimension(self, margin: Number) -> int:
         square, slack = self._square(margin)
+        if margin < self._least_margin:
+            raise InputError(
+                f"floating point cannot resolve a margin below {self._least_margin:.3g} on these "
+                "points: use a larger one, or rescale any huge feature, such as a timestamp"
+            )
         tails = self._tails()
         allowance = float(min(square * (1 + TOLERANCE), Fraction(10**305)))
         k = 1 + int(np.argmax(tails / np.arange(1, len(tails) + 1) <= allowance))

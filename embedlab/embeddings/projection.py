@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import count, takewhile
 from typing import Literal
 
@@ -22,7 +23,7 @@ from ..core.limits import (
     require_embedding_size,
     row_blocks,
 )
-from ..core.storage import Store
+from ..core.storage import Bools, Store, from_blocks
 
 MAX_MEASURED_ENTRIES = 2**27
 # Vectors of this length have products that float64 holds exactly.
@@ -97,15 +98,15 @@ class ProjectionErrors(display.Tabular):
         The first of the dimensions at which a trial kept every sign.
     witness : Embedding or None
         That trial's embedding.
-    promised_dimension : int
-        `projection_dimension` at the margin of the embedding.
+    promised_dimension : int or None
+        `projection_dimension` at the margin of the embedding, unless stopped before that was known.
     status : {"complete", "time_limit", "interrupted"}
     """
 
     dimensions: tuple[int, ...]
     errors: tuple[tuple[int, ...], ...]
     witness: Embedding | None
-    promised_dimension: int
+    promised_dimension: int | None
     status: Literal["complete", "time_limit", "interrupted"]
 
     @property
@@ -115,7 +116,8 @@ class ProjectionErrors(display.Tabular):
     def _table(self) -> tuple[str, display.Rows, Sequence[object] | None]:
         least = self.least_dimension
         found = "no dimension worked" if least is None else f"{least:,} worked"
-        title = f"Random projection: {found}, {self.promised_dimension:,} is promised"
+        title = f"Random projection: {found}"
+        title += f", {self.promised_dimension:,} is promised" if self.promised_dimension else ""
         rows = [
             [f"{k:,}", f"{min(row):,}", f"{sum(row) / len(row):,.1f}", f"{max(row):,}"]
             for k, row in zip(self.dimensions, self.errors, strict=True)
@@ -165,15 +167,14 @@ def projection_errors(
     remedy = "measure a part of it, E.select(rows, columns)"
     require_at_most("the number of signs", math.prod(E.shape), MAX_MEASURED_ENTRIES, remedy)
     chosen = _default_dimensions(E) if dimensions is None else _given_dimensions(E, dimensions)
-    if not E._squared_margin:
-        raise InputError("a point lies on a hyperplane, so the embedding has no margin to keep")
-    promised = projection_dimension(*E.shape, exact.sqrt_below(E._squared_margin))
 
     done: list[tuple[int, tuple[int, ...], Embedding | None]] = []
-    witness = None
+    witness, promised = None, None
     with budget:
         budget.check()
-        signs, (points, normals, _) = E.to_class()._store, E._floats()
+        signs, margin = _signs_and_margin(E)
+        promised = projection_dimension(*E.shape, margin)
+        points, normals, _ = E._floats()
         for dimension in chosen:
             budget.show(display.counted(dimension, "dimension"))
             errors = []
@@ -219,6 +220,23 @@ def _given_dimensions(E: Embedding, dimensions: Iterable[int]) -> list[int]:
     chosen = sorted({whole_number("each dimension", k, minimum=1) for k in dimensions})
     _require_size(E, max(chosen, default=1))
     return chosen
+
+
+def _signs_and_margin(E: Embedding) -> tuple[Store, Fraction]:
+    """The class and the margin, rounded down, in one pass that honours the open budget."""
+    gaps: list[int] = []
+
+    def signs() -> Iterator[Bools]:
+        for _, _, scores in E._scores():
+            checkpoint()
+            gaps.extend(np.abs(scores).min(axis=1).tolist() if scores.size else [])
+            yield scores > 0
+
+    store = from_blocks(E.shape, signs())
+    if not all(gaps):
+        raise InputError("a point lies on a hyperplane, so the embedding has no margin to keep")
+    squares = map(Fraction, (gap * gap for gap in gaps), E._squared_scales())
+    return store, exact.sqrt_below(min(squares, default=1))
 
 
 def _project(

@@ -9,6 +9,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.optimize import linprog
 
+from ..analyzers.data import for_scikit_learn
 from ..analyzers.exact_matrices import unit_floats
 from ..analyzers.hard_margin import max_margin
 from ..analyzers.hard_margin.nearest_point import nearest_point
@@ -80,14 +81,13 @@ class SoftMargin(_Penalised):
         size, dimension = signed.shape
         if sp.issparse(signed):
             points = sp.vstack([signed, sp.csr_array((1, dimension))], format="csr")
-            points.indices, points.indptr = sp.safely_cast_index_arrays(points)
         else:
             points = np.vstack([signed, np.zeros(dimension)])
         # The primal solver draws no random numbers, so it is reproducible on threads too.
         solver = LinearSVC(
             C=float(self.penalty), fit_intercept=False, dual=False, tol=1e-6, random_state=0
         )
-        solver.fit(points, np.append(np.ones(size), -1))
+        solver.fit(for_scikit_learn(points), np.append(np.ones(size), -1))
         return Halfspace(solver.coef_[0], "the squared hinge, a surrogate for the margin loss")
 
 

@@ -10,13 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
+from ..analyzers.data import for_scikit_learn
 from ..core import display
 from ..core.arguments import Number, Seed, probability, whole_number
 from ..core.budget import checkpoint
 from ..core.errors import InputError, Undecided
+from ..core.half_spaces import Floats
 from ..core.record import same
 from ..core.storage import frozen
-from .distribution import Array, Dataset, Distribution, Signs
+from .distribution import Dataset, Distribution, Signs
 from .halfspace import Learner
 from .minimizers import WorstCaseMinimizer
 from .trials import CONFIDENCE, run_trials
@@ -47,22 +49,22 @@ class LearningCurve(display.Tabular):
 
     learner: str
     sizes: tuple[int, ...]
-    errors: Array
+    errors: Floats
 
     @property
-    def mean(self) -> Array:
+    def mean(self) -> Floats:
         return np.asarray(self.errors.mean(axis=0))
 
     @property
-    def low(self) -> Array:
+    def low(self) -> Floats:
         return np.maximum(self.mean - self._radius, 0)
 
     @property
-    def high(self) -> Array:
+    def high(self) -> Floats:
         return np.minimum(self.mean + self._radius, 1)
 
     @property
-    def _radius(self) -> Array:
+    def _radius(self) -> Floats:
         if (trials := len(self.errors)) == 1:
             return np.ones(len(self.sizes))
         deviation = self.errors.std(axis=0, ddof=1) / math.sqrt(trials)
@@ -84,7 +86,7 @@ class LearningCurve(display.Tabular):
         low = int(self._crossing(self.low, target)) if self.low.max() > target else 1
         return SampleSize(int(value), low, self._crossing(self.high, target))
 
-    def _crossing(self, errors: Array, target: float) -> float:
+    def _crossing(self, errors: Floats, target: float) -> float:
         above = np.flatnonzero(errors > target)
         if not len(above):
             return self.sizes[0]
@@ -223,6 +225,7 @@ def _predict(learner: Any, sample: tuple[Any, ...], test: Any, rng: np.random.Ge
         if len(labels := np.unique(sample[1])) == 1:
             return np.full(test.shape[0], labels[0])
         learner = clone(learner)
+        sample, test = (for_scikit_learn(sample[0]), sample[1]), for_scikit_learn(test)
         for name, value in learner.get_params().items():
             if name.split("__")[-1] == "random_state" and value is None:
                 learner.set_params(**{name: int(rng.integers(2**31))})

@@ -19,11 +19,11 @@ from ..analyzers.spectrum import Spectrum
 from ..core import display
 from ..core.arguments import Seed, generator, whole_number
 from ..core.errors import InputError
+from ..core.half_spaces import Floats
 from ..core.limits import require_at_most
 from ..core.points import as_points, as_signs
 from ..core.storage import frozen
 
-Array = NDArray[np.float64]
 Signs = NDArray[np.int64]
 
 
@@ -35,7 +35,7 @@ class Distribution(display.Tabular, ABC):
     _width: int
 
     @property
-    def _error(self) -> Callable[[Array], float] | None:
+    def _error(self) -> Callable[[Floats], float] | None:
         """The probability that a normal errs, where it has a closed form."""
         return None
 

@@ -18,10 +18,11 @@ from ..core import display, exact
 from ..core.arguments import Number, fraction, positive_number
 from ..core.budget import checkpoint
 from ..core.errors import InputError
+from ..core.half_spaces import Floats
 from ..core.limits import require_at_most, row_blocks
 from ..core.points import as_points, as_signs
 from ..core.storage import frozen
-from .distribution import Array, Signs
+from .distribution import Signs
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -36,14 +37,23 @@ class Halfspace(display.Tabular):
         How it was found. It says so if the learner is a surrogate, or was not exact.
     """
 
-    normal: Array
+    normal: Floats
     method: str
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "normal", frozen(_unit_vector(self.normal)))
+        given = exact.real_array("normal", self.normal, ndim=1)
+        object.__setattr__(self, "normal", frozen(_unit_vector(given)))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, normal=frozen(state["normal"]))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Halfspace):
+            return NotImplemented
+        return self.method == other.method and np.array_equal(self.normal, other.normal)
+
+    def __hash__(self) -> int:
+        return hash((self.method, len(self.normal)))
 
     def predict(self, points: Any) -> Signs:
         """The label, +1 or -1, of each point."""
@@ -98,12 +108,12 @@ def as_normal(normal: Any, dimension: int) -> NDArray[Any]:
     return vector
 
 
-def _unit_vector(vector: NDArray[Any]) -> Array:
+def _unit_vector(vector: NDArray[Any]) -> Floats:
     """The direction of a vector of any size, or zero."""
     if vector.dtype == object:
         vector = unit_floats(exact.integer_matrix("normal", vector[None])[0])[0]
     floats = vector.astype(float)
-    floats /= np.abs(floats).max() or 1
+    floats /= np.abs(floats).max(initial=0) or 1
     floats /= np.linalg.norm(floats) or 1
     return floats
 

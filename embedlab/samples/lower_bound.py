@@ -21,9 +21,10 @@ from ..analyzers.spectrum import TOLERANCE, Spectrum
 from ..core import display
 from ..core.arguments import Number, Seed
 from ..core.budget import checkpoint
+from ..core.half_spaces import Floats
 from ..core.limits import require_at_most
 from ..core.waiting import in_thread
-from .distribution import Array, Distribution, as_distribution
+from .distribution import Distribution, as_distribution
 from .halfspace import float_margin
 from .trials import CONFIDENCE, run_trials
 
@@ -204,7 +205,7 @@ def _longest_passing(points: Any, square: float, passed: int) -> int:
     return passed
 
 
-def _definite_size(gram: Array, shift: float) -> int:
+def _definite_size(gram: Floats, shift: float) -> int:
     """The side of the largest leading block whose eigenvalues exceed `shift`, by Cholesky."""
     factor = gram.copy()
     factor.flat[:: len(gram) + 1] -= shift
@@ -223,7 +224,7 @@ def _definite_size(gram: Array, shift: float) -> int:
     return len(gram)
 
 
-def _fails(points: Array, square: float) -> bool:
+def _fails(points: Floats, square: float) -> bool:
     if len(points) > points.shape[1]:
         return True
     singular = in_thread(4 * points.size * len(points), np.linalg.svdvals, points)

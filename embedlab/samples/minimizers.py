@@ -17,8 +17,8 @@ from ..analyzers.hard_margin.nearest_point import approach
 from ..core.arguments import Number, positive_number
 from ..core.budget import Budget, checkpoint, seconds_allowed
 from ..core.errors import InputError
+from ..core.half_spaces import Floats
 from ..core.limits import require_at_most
-from .distribution import Array
 from .halfspace import Halfspace, Learner, beyond_margin, float_margin, signed_points
 from .subsets import Subsets
 
@@ -102,7 +102,7 @@ class WorstCaseMinimizer(_AtMargin):
         which = "the worst" if is_worst else "a greedily bad"
         return Halfspace(normal, f"{which} normal among those with the least margin loss")
 
-    def _worst(self, train: Array, flipped: Array) -> tuple[Array, bool]:
+    def _worst(self, train: Floats, flipped: Floats) -> tuple[Floats, bool]:
         size, total = len(train), len(train) + len(flipped)
         if (normal := _separator(np.vstack([train, flipped]), self._margin)) is not None:
             return normal, True
@@ -146,7 +146,7 @@ class MarginErrorSurrogate(_AtMargin, Learner):
         return Halfspace(best, "a smooth surrogate for the margin loss")
 
 
-def _separator(signed: Any, margin: Fraction) -> Array | None:
+def _separator(signed: Any, margin: Fraction) -> Floats | None:
     """The normal of the hard margin, if it keeps every point beyond `margin`."""
     for found in approach(signed, np.ones(signed.shape[0]), affine=False, tol=1e-9):
         checkpoint()
@@ -155,7 +155,7 @@ def _separator(signed: Any, margin: Fraction) -> Array | None:
     return found.normal if beyond_margin(found.normal, signed, margin).all() else None
 
 
-def _minimise(signed: Any, margin: Fraction) -> tuple[int, Array]:
+def _minimise(signed: Any, margin: Fraction) -> tuple[int, Floats]:
     """The largest subset that a normal keeps beyond the margin, as a bit mask, and that normal."""
     size = signed.shape[0]
     if (normal := _separator(signed, margin)) is not None:
@@ -165,7 +165,7 @@ def _minimise(signed: Any, margin: Fraction) -> tuple[int, Array]:
     return Subsets(dense(signed), margin).best([1] * size)
 
 
-def _widen(signed: Any, normal: Array, margin: Fraction) -> Iterator[Array]:
+def _widen(signed: Any, normal: Floats, margin: Fraction) -> Iterator[Floats]:
     """Hard-margin normals that keep ever more points than `normal` does: all, or one more."""
     if (kept := beyond_margin(normal, signed, margin)).all():
         return
@@ -181,12 +181,12 @@ def _widen(signed: Any, normal: Array, margin: Fraction) -> Iterator[Array]:
             yield found
 
 
-def _descend(signed: Any, margin: float) -> Iterator[Array]:
+def _descend(signed: Any, margin: float) -> Iterator[Floats]:
     """Local minima of a softened hinge and then of a softened step, each ever less soft."""
     # Searching in units of each feature's spread keeps unscaled data well conditioned.
     spread = np.sqrt((signed**2).mean(axis=0) + margin**2)
 
-    def loss(scaled: Array, width: float, is_step: bool) -> tuple[float, Array]:
+    def loss(scaled: Floats, width: float, is_step: bool) -> tuple[float, Floats]:
         checkpoint()
         length = np.linalg.norm(scaled / spread)
         normal = scaled / spread / length
@@ -197,7 +197,7 @@ def _descend(signed: Any, margin: float) -> Iterator[Array]:
         total = (steps if is_step else np.logaddexp(0, shortfalls)).sum()
         return total, gradient / spread / length
 
-    def sharpen(scaled: Array, widths: Array, is_step: bool) -> Iterator[Array]:
+    def sharpen(scaled: Floats, widths: Floats, is_step: bool) -> Iterator[Floats]:
         for width in widths:
             start, options = scaled / np.linalg.norm(scaled), {"maxiter": 100}
             scaled = minimize(loss, start, (width, is_step), "L-BFGS-B", True, options=options).x

@@ -18,8 +18,9 @@ from ..core import arguments, display
 from ..core.arguments import Number
 from ..core.errors import InputError
 from ..core.exact import real_array
+from ..core.half_spaces import Floats
 from ..core.limits import require_at_most
-from .distribution import Array, Distribution, Signs
+from .distribution import Distribution, Signs
 from .halfspace import as_normal
 
 MAX_DIMENSION = 2**22
@@ -87,10 +88,10 @@ class _Labelled(_Product):
             raise InputError(f"noise must be at most 1/2, not {noise}: negate the normal instead")
 
     @abstractmethod
-    def _standard(self, shape: tuple[int, int], rng: np.random.Generator) -> Array:
+    def _standard(self, shape: tuple[int, int], rng: np.random.Generator) -> Floats:
         """Independent numbers with mean 0 and variance 1."""
 
-    def _draw(self, size: int, rng: np.random.Generator) -> tuple[Array, Signs]:
+    def _draw(self, size: int, rng: np.random.Generator) -> tuple[Floats, Signs]:
         points = self._standard((size, self._width), rng)
         points *= self._scales
         flipped = rng.random(size) < self._noise
@@ -132,14 +133,14 @@ class Gaussian(_Labelled):
     def __init__(self, variances: Any, *, normal: Any = None, noise: Number = 0) -> None:
         super().__init__(_sizes("variances", variances), normal, noise)
 
-    def _standard(self, shape: tuple[int, int], rng: np.random.Generator) -> Array:
+    def _standard(self, shape: tuple[int, int], rng: np.random.Generator) -> Floats:
         return rng.standard_normal(shape)
 
     @property
-    def _error(self) -> Callable[[Array], float]:
+    def _error(self) -> Callable[[Floats], float]:
         return self._exact_error
 
-    def _exact_error(self, normal: Array) -> float:
+    def _exact_error(self, normal: Floats) -> float:
         learnt, true = normal * self._scales, self._normal * self._scales
         if not learnt.any():
             return 0.5
@@ -169,7 +170,7 @@ class UniformBox(_Labelled):
         widths = _sizes("half_widths", half_widths)
         super().__init__([width**2 / Fraction(3) for width in widths], normal, noise)
 
-    def _standard(self, shape: tuple[int, int], rng: np.random.Generator) -> Array:
+    def _standard(self, shape: tuple[int, int], rng: np.random.Generator) -> Floats:
         return rng.uniform(-math.sqrt(3), math.sqrt(3), shape)
 
 
@@ -213,7 +214,7 @@ class Bernoulli(_Labelled):
             return 1.0
         return math.sqrt((1 - 2 * p) / (2 * math.log((1 - p) / p)) / (p * (1 - p)))
 
-    def _standard(self, shape: tuple[int, int], rng: np.random.Generator) -> Array:
+    def _standard(self, shape: tuple[int, int], rng: np.random.Generator) -> Floats:
         p = self._probability
         return ((rng.random(shape) < p) - p) / math.sqrt(p * (1 - p))
 
@@ -240,12 +241,14 @@ class GaussianMixture(_Product):
     def __init__(self, variances: Any, offset: Number) -> None:
         first, *rest = _sizes("variances", variances)
         distance = arguments.positive_number("offset", offset)
+        if distance > 1e100:
+            raise InputError("offset must be at most 1e100: scale it and the variances down")
         square = distance**2 if isinstance(offset, numbers.Rational) else float(distance) ** 2
         super().__init__([first + square, *rest])
         self._scales = np.sqrt(np.array([first, *rest], dtype=float))
         self._offset = float(distance)
 
-    def _draw(self, size: int, rng: np.random.Generator) -> tuple[Array, Signs]:
+    def _draw(self, size: int, rng: np.random.Generator) -> tuple[Floats, Signs]:
         labels = 2 * rng.integers(2, size=size) - 1
         points = rng.standard_normal((size, self._width))
         points *= self._scales
@@ -256,10 +259,10 @@ class GaussianMixture(_Product):
         return np.where(points[:, 0] > 0, 1, -1)
 
     @property
-    def _error(self) -> Callable[[Array], float]:
+    def _error(self) -> Callable[[Floats], float]:
         return self._exact_error
 
-    def _exact_error(self, normal: Array) -> float:
+    def _exact_error(self, normal: Floats) -> float:
         mean, spread = self._offset * normal[0], np.linalg.norm(normal * self._scales)
         return float(ndtr(-mean / spread) if spread else (1 - np.sign(mean)) / 2)
 

@@ -15,8 +15,8 @@ from ..analyzers.hard_margin.nearest_point import Nearest, nearest_point
 from ..core import exact
 from ..core.budget import checkpoint
 from ..core.errors import NotSeparable, Undecided
+from ..core.half_spaces import Floats
 from ..core.waiting import in_thread
-from .distribution import Array
 from .halfspace import beyond_margin
 
 
@@ -27,7 +27,7 @@ class Subsets:
     it is no longer than the margin.
     """
 
-    def __init__(self, signed: Array, margin: Fraction) -> None:
+    def __init__(self, signed: Floats, margin: Fraction) -> None:
         self._signed, self._margin = signed, margin
         self.everything = (1 << len(signed)) - 1
         # The floating-point steps need no more coordinates than there are points.
@@ -36,12 +36,12 @@ class Subsets:
         )
         self._reduced = triangle.T
 
-    def guess(self, subset: int) -> Array | None:
+    def guess(self, subset: int) -> Floats | None:
         """A normal that keeps a nonempty subset clearly beyond the margin, in floating point."""
         found = self._nearest(_members(subset))
         return self._axes @ found.normal if found.margin > (1 + 1e-9) * self._margin else None
 
-    def best(self, values: Sequence[int]) -> tuple[int, Array]:
+    def best(self, values: Sequence[int]) -> tuple[int, Floats]:
         """A subset without conflicts of the largest total value, and its normal.
 
         Branch and bound: a point of each conflict must go, and disjoint conflicts add up.
@@ -82,13 +82,13 @@ class Subsets:
         checkpoint()
         return nearest_point(self._reduced[members], np.ones(len(members)))
 
-    def _decide(self, subset: int) -> Array | int:
+    def _decide(self, subset: int) -> Floats | int:
         """A normal for the subset, or else a conflict within it. Either is proved."""
         members = _members(subset)
         if not members:
             return np.zeros(self._signed.shape[1])
         found = self._nearest(members)
-        normal: Array = self._axes @ found.normal
+        normal: Floats = self._axes @ found.normal
         if found.margin > 0 and beyond_margin(normal, self._signed[members], self._margin).all():
             return normal
         if (conflict := self._conflict(members, found)) is None:
@@ -113,7 +113,7 @@ class Subsets:
         integers, scale = matrices.exact_points(self._signed)
         return matrices.product(integers, integers), (self._margin * scale) ** 2
 
-    def _decide_tie(self, members: list[int]) -> Array | int:
+    def _decide_tie(self, members: list[int]) -> Floats | int:
         try:
             bounds = max_margin(self._signed[members], np.ones(len(members)), tol=1e-60)
         except NotSeparable as error:

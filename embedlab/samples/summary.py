@@ -117,12 +117,12 @@ def summarize(
     data = as_data(points)
     count, dimension = map(int, data.shape)
     source = measured = Dataset(data, labels)
-    spectrum, loss, bound, notes = None, None, None, []
+    curve, loss, bound, notes = None, None, None, []
     with budget:
         if min(data.shape) > MAX_SIDE:
             measured = Dataset(source.sample(_SUBSET, rng=random)[0])
             notes.append(f"the spectrum and the lower bound are those of {_SUBSET:,} random points")
-        spectrum = measured.spectrum
+        curve = measured.spectrum.curve([margin])
         if labels is not None:
             loss = _least_loss_found(data, labels, margin, random, budget.remaining / 3)
         try:
@@ -133,13 +133,12 @@ def summarize(
             raise OutOfTime from None
         if bound and len(bound.sizes) < _TRIALS:
             raise OutOfTime
-    if spectrum is None:
+    if curve is None:
         budget.give_up("what the spectrum of the points is")
     if budget.status:
         notes.append("stopped early, so the lower bound is missing or rests on fewer trials")
-    curve = spectrum.curve([margin])
     if not curve.reliable[0]:
-        notes.append(spectrum._caveat(curve.adapted[0]))
+        notes.append(measured.spectrum._caveat(curve.adapted[0]))
     return Summary(
         points=count,
         dimension=dimension,

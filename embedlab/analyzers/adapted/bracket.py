@@ -12,10 +12,11 @@ from ...core.bounds import Bounds
 from ...core.budget import Budget
 from ...core.claims import Claim
 from ...core.exact import Integers
+from ...core.half_spaces import Floats
 from ...core.storage import frozen
 from ...core.waiting import in_thread
 from .. import exact_matrices as matrices
-from .search import Array, hardest_weights, least_dimension, nearest_subspace, tails
+from .search import hardest_weights, least_dimension, nearest_subspace, tails
 
 _QUANTITY = "set_adapted_dimension"
 
@@ -69,7 +70,7 @@ class SetBracket:
         if square > 1e-14:
             self._search(coordinates[:, :rank], directions[:rank], square, budget)
 
-    def _use_principal(self, points: Array, directions: Array, square: float, rank: int) -> None:
+    def _use_principal(self, points: Floats, directions: Floats, square: float, rank: int) -> None:
         residuals = tails(np.square(points)).max(axis=0)
         guess = least_dimension(residuals, square)
         for k in (guess, guess + 1):
@@ -83,7 +84,7 @@ class SetBracket:
         if k:
             self._try(directions[:k], "the principal directions")
 
-    def _search(self, points: Array, directions: Array, square: float, budget: Budget) -> None:
+    def _search(self, points: Floats, directions: Floats, square: float, budget: Budget) -> None:
         work = 10 * points.size * points.shape[1]
         if self.lower.value < self.upper.value:
             ceiling = int(self.upper.value)
@@ -99,7 +100,7 @@ class SetBracket:
             if basis is None or not self._try(basis @ directions, "a subspace found by search"):
                 low = k + 1
 
-    def _try(self, directions: Array, method: str) -> bool:
+    def _try(self, directions: Floats, method: str) -> bool:
         """Whether the span of these directions is proved near enough to every point."""
         basis = matrices.rounded(directions)
         ratio = matrices.largest_residual(self._points, basis) / self._square

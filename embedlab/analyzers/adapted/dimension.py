@@ -38,6 +38,12 @@ def adapted_dimension(x: Any, margin: Number) -> int:
     margin : number
         In the units of the points.
 
+    Raises
+    ------
+    InputError
+        If the points are dependent to within rounding, and the margin is below 1e-12 of their
+        largest principal spread, so that the answer is lost in that rounding.
+
     Warns
     -----
     UserWarning

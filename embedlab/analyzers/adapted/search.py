@@ -5,30 +5,28 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 
 from ...core.budget import checkpoint
-
-Array = NDArray[np.float64]
+from ...core.half_spaces import Floats
 
 _ROUNDS = 80
 
 
-def tails(squares: Array) -> Array:
+def tails(squares: Floats) -> Floats:
     """Entry k of the last axis is the sum of all but the first k entries, for k up to the end."""
     padded = np.concatenate([squares, np.zeros_like(squares[..., :1])], axis=-1)
     return np.asarray(np.cumsum(padded[..., ::-1], axis=-1)[..., ::-1])
 
 
-def least_dimension(residuals: Array, square: float) -> int:
+def least_dimension(residuals: Floats, square: float) -> int:
     """The least k >= 1 with ``residuals[k] <= square * k``, counting near ties in."""
     allowed = square * (1 + 1e-9) * np.arange(1, len(residuals))
     return 1 + int(np.argmax(residuals[1:] <= allowed))
 
 
-def hardest_weights(points: Array, square: float, ceiling: int) -> tuple[int, Array]:
+def hardest_weights(points: Floats, square: float, ceiling: int) -> tuple[int, Floats]:
     """Weights on the points whose spectrum has a large adapted dimension, and that dimension.
 
     The mean residual is concave in the weights, with the residuals as its gradient, so
@@ -52,7 +50,7 @@ def hardest_weights(points: Array, square: float, ceiling: int) -> tuple[int, Ar
     return best
 
 
-def nearest_subspace(points: Array, dimension: int, allowed: float) -> Array | None:
+def nearest_subspace(points: Floats, dimension: int, allowed: float) -> Floats | None:
     """Orthonormal rows whose span is within squared distance `allowed` of every point, if found.
 
     The points are in principal coordinates. L-BFGS lowers ever sharper soft maxima of the
@@ -64,7 +62,7 @@ def nearest_subspace(points: Array, dimension: int, allowed: float) -> Array | N
     spread = np.square(points).mean(axis=0)
     units = 1 / np.sqrt(np.abs(spread[:, None] - spread[:dimension]) / allowed + 1)
 
-    def loss(flat: Array, sharpness: float) -> tuple[float, Array]:
+    def loss(flat: Floats, sharpness: float) -> tuple[float, Floats]:
         checkpoint()
         span = flat.reshape(shape) * units
         products = points @ span

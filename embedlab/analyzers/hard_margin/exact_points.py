@@ -15,7 +15,6 @@ from ...core import exact
 from ...core.budget import checkpoint
 from ...core.exact import Integers
 from ...core.limits import row_blocks
-from ...core.waiting import in_process
 from .. import exact_matrices as matrices
 
 # Weights by point index. Each group holds an equal share, and they add up to 1.
@@ -122,15 +121,13 @@ class ExactPoints:
         while True:
             checkpoint()
             system = self._system(list(weights))
-            work = matrices.elimination_work(system)
             try:
-                nearest = in_process(work, _nearest_in_hull, system, self.group_count)
+                target = dict(zip(weights, _nearest_in_hull(system, self.group_count), strict=True))
             except ZeroDivisionError:
                 # Only a start from floating point can be dependent. Any part of it will do.
-                kept = np.array(list(weights))[in_process(work, _independent_rows, system)]
+                kept = np.array(list(weights))[matrices.independent_columns(system.T)]
                 weights = self.shared_out(dict.fromkeys(kept.tolist(), Fraction(1)))
                 continue
-            target = dict(zip(weights, nearest, strict=True))
             blocked = [w / (w - target[k]) for k, w in weights.items() if target[k] < 0]
             step = min(blocked, default=Fraction(1))
             moved = (
@@ -158,12 +155,6 @@ def _nearest_in_hull(system: Integers, groups: int) -> list[Fraction]:
     else:
         indicators, rows = system[:, :groups], system[:, groups:]
         corner = np.zeros((groups, groups), dtype=np.int64)
-        matrix = np.block([[indicators.T, corner], [exact.product(rows, rows), indicators]])
-    shares = (np.arange(len(matrix)) < groups).astype(np.int64)[:, None]
-    solution = exact.to_flint(matrix).solve(exact.to_flint(shares)) / groups
-    return [Fraction(int(x.p), int(x.q)) for x in solution.entries()[:size]]
-
-
-def _independent_rows(system: Integers) -> NDArray[np.intp]:
-    echelon, _, rank = exact.to_flint(system.T).rref()
-    return np.asarray(np.argmax(exact.from_flint(echelon)[:rank] != 0, axis=1))
+        matrix = np.block([[indicators.T, corner], [matrices.product(rows, rows), indicators]])
+    shares = (np.arange(len(matrix)) < groups).astype(np.int64)
+    return [weight / groups for weight in matrices.solve(matrix, shares)[:size]]

@@ -14,12 +14,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
-from numpy.typing import NDArray
 from scipy.linalg import blas, lapack, qr_delete
 from scipy.optimize import nnls
 
-Vector = NDArray[np.float64]
-Indices = NDArray[np.intp]
+from ...core.half_spaces import Floats
+from ...core.storage import Indices
 
 MAX_SUPPORT = 5000
 # Up to this much work SciPy's solver, which cannot be interrupted, takes a small part of a second.
@@ -32,14 +31,14 @@ class Nearest(NamedTuple):
     The margin is zero or negative if the normal does not separate the points.
     """
 
-    normal: Vector
+    normal: Floats
     margin: float
     support: Indices
-    weights: Vector
+    weights: Floats
 
 
 def nearest_point(
-    points: Any, signs: Vector, *, affine: bool = False, tol: float = 1e-9
+    points: Any, signs: Floats, *, affine: bool = False, tol: float = 1e-9
 ) -> Nearest:
     """Solve the hard-margin problem, with no check of the input and no proof of the output.
 
@@ -49,7 +48,7 @@ def nearest_point(
     return deque(approach(points, signs, affine=affine, tol=tol), maxlen=1)[0]
 
 
-def approach(points: Any, signs: Vector, *, affine: bool, tol: float) -> Iterator[Nearest]:
+def approach(points: Any, signs: Floats, *, affine: bool, tol: float) -> Iterator[Nearest]:
     """The steps of Wolfe's algorithm, until the gap is `tol` or rounding error takes over.
 
     Small dense problems start from a nonnegative least-squares solution, which is usually final.
@@ -83,7 +82,7 @@ def approach(points: Any, signs: Vector, *, affine: bool, tol: float) -> Iterato
 class _Problem:
     """The signed points, in groups that each hold an equal share of the weight."""
 
-    def __init__(self, points: Any, signs: Vector, affine: bool) -> None:
+    def __init__(self, points: Any, signs: Floats, affine: bool) -> None:
         self._signs, self._is_sparse = signs, sp.issparse(points)
         # A power of two divides without rounding.
         power = math.frexp(max(points.max(), -points.min()))[1]
@@ -102,14 +101,14 @@ class _Problem:
     def rows(self, indices: Indices) -> Any:
         return self.signed[indices]
 
-    def gram(self, first: Indices, second: Indices) -> Vector:
+    def gram(self, first: Indices, second: Indices) -> Floats:
         """Products of the points, each extended by the indicator of its group."""
         products = self.rows(first) @ self.rows(second).T
-        dense: Vector = products.toarray() if self._is_sparse else products
+        dense: Floats = products.toarray() if self._is_sparse else products
         dense += self.groups[first][:, None] == self.groups[second]
         return dense
 
-    def start(self) -> tuple[Indices, Vector]:
+    def start(self) -> tuple[Indices, Floats]:
         """A feasible support with its weights."""
         n, d = self.signed.shape
         if n * d * max(n, 100) <= _DIRECT_WORK:
@@ -134,7 +133,7 @@ class _Corral:
     The factor is packed by columns, so that a new point only appends to it.
     """
 
-    def __init__(self, problem: _Problem, support: Indices, weights: Vector) -> None:
+    def __init__(self, problem: _Problem, support: Indices, weights: Floats) -> None:
         self._problem, self.support, self.weights = problem, support, weights
         factor = np.linalg.cholesky(problem.gram(support, support), upper=True)
         self._packed = lapack.dtrttp(factor)[0]
@@ -150,11 +149,11 @@ class _Corral:
         self._packed = np.concatenate([self._packed, column, [math.sqrt(pivot)]])
         self.support, self.weights = support, np.append(self.weights, 0.0)
 
-    def settle(self) -> Vector:
+    def settle(self) -> Floats:
         """Drop points until the nearest point of the affine hull is in the convex hull."""
         while True:
             rows = self._problem.rows(self.support)
-            nearest: Vector = rows.T @ self.weights
+            nearest: Floats = rows.T @ self.weights
             step = self._newton_step(rows @ nearest)
             blocked = np.flatnonzero(self.weights + step < 0)
             if not blocked.size:
@@ -169,14 +168,14 @@ class _Corral:
         nearest += rows.T @ correction
         return nearest
 
-    def _newton_step(self, scores: Vector) -> Vector:
+    def _newton_step(self, scores: Floats) -> Floats:
         """The change of weights that levels the scores in each group and keeps the shares."""
         indicators = np.eye(self._problem.group_count)[self._problem.groups[self.support]]
         sides = np.column_stack([scores, indicators])
         solved = lapack.dpptrs(len(scores), self._packed, sides)[0]
         shares = indicators.T @ solved
         levels = np.linalg.lstsq(shares[:, 1:], shares[:, 0])[0]
-        step: Vector = solved[:, 1:] @ levels - solved[:, 0]
+        step: Floats = solved[:, 1:] @ levels - solved[:, 0]
         return step
 
     def _remove(self, position: int) -> None:

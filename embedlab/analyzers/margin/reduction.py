@@ -15,7 +15,7 @@ from ...core.exact import Integers
 from ...core.storage import Bools, Indices, Store
 
 # Up to this many entries the dense pass does everything at once.
-_SMALL_ENTRIES = 2**20
+_SMALL_ENTRIES = 2**23
 # Past this many entries only plain repeats are merged, which needs no dense array.
 _DENSE_ENTRIES = 2**25
 

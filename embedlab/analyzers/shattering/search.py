@@ -8,14 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.budget import checkpoint
+from ...core.half_spaces import Floats
 from ...core.limits import row_blocks
-
-Array = NDArray[np.float64]
 
 _STARTS = 64
 
 
-def exhaustive_maximum(form: Array) -> tuple[int, NDArray[np.int64]]:
+def exhaustive_maximum(form: Floats) -> tuple[int, NDArray[np.int64]]:
     """The maximum of y'Ay and a y that attains it, for integers whose sizes sum to under 2^53.
 
     With y split in two halves, all the values are the entries of one matrix product, which is
@@ -37,7 +36,7 @@ def exhaustive_maximum(form: Array) -> tuple[int, NDArray[np.int64]]:
     return int(best[0]), np.concatenate([first[row], second[column]]).astype(np.int64)
 
 
-def relaxation(form: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+def relaxation(form: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
     """Unit vectors in place of signs that nearly maximise a positive definite form A.
 
     Also returns the multipliers d of that semidefinite program: diag(d) nearly dominates A.
@@ -55,7 +54,7 @@ def relaxation(form: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     return vectors, lengths
 
 
-def local_maximum(form: Array, vectors: Array, rng: np.random.Generator) -> Array:
+def local_maximum(form: Floats, vectors: Floats, rng: np.random.Generator) -> Floats:
     """The best of several random roundings of `vectors`, each improved by flipping single signs."""
     signs = np.where(rng.standard_normal((_STARTS, vectors.shape[1])) @ vectors.T < 0, -1.0, 1.0)
     couplings = form - np.diag(form.diagonal())
@@ -71,9 +70,9 @@ def local_maximum(form: Array, vectors: Array, rng: np.random.Generator) -> Arra
         fields[starts] += 2 * signs[starts, flips, None] * couplings[flips]
 
 
-def _signs(count: int) -> Array:
+def _signs(count: int) -> Floats:
     return np.asarray(1.0 - 2 * (np.arange(2**count)[:, None] >> np.arange(count)[::-1] & 1))
 
 
-def _values(signs: Array, form: Array) -> Array:
+def _values(signs: Floats, form: Floats) -> Floats:
     return np.asarray((signs @ form * signs).sum(axis=1))
