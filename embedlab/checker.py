@@ -660,7 +660,7 @@ def check_inequality(claim: Claim, premise: Claim) -> None:
         case "sign_rank", "<=":
             claim.follows_from("<=", vc_dimension=k, affine_dimension=k)
         case "sign_rank", ">=":  # A threshold is one more coordinate.
-            claim.follows_from(">=", affine_dimension=max(k - 1, 0))
+            claim.follows_from(">=", affine_dimension=max(k - 1, Fraction(0)))
         case "affine_dimension", "<=":
             claim.follows_from("<=", sign_rank=k + 1)
         case "affine_dimension", ">=":

@@ -65,7 +65,7 @@ def seconds_allowed(time_limit: float | None) -> float:
     seconds = fraction("time_limit", time_limit)
     if seconds < 0:
         raise InputError(f"time_limit is in seconds and cannot be negative: {time_limit}")
-    return float(min(seconds, 10**12))
+    return float(seconds) if seconds < 10**12 else math.inf
 
 
 def _someone_is_watching() -> bool:

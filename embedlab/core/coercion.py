@@ -68,7 +68,7 @@ def _plain_label(label: Any) -> Hashable:
 
 
 def to_sets(sets: Any) -> tuple[list[Hashable], list[set[Hashable]]]:
-    """The names, which are the positions if there are no keys, and the members of a family of sets."""
+    """The names (keys, or else positions) and the members of a family of sets."""
     wanted = f"expected sets of points, such as [{{0, 1}}, {{2}}], not {brief(sets)}"
     if hasattr(sets, "columns"):
         raise InputError(f"{wanted}: pass a data frame of zeros and ones to ConceptClass itself")

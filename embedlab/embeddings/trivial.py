@@ -24,12 +24,13 @@ def trivial_embedding(C: ClassLike) -> Embedding:
     C = as_class(C)
     (rows, row_kinds), (columns, column_kinds) = _distinct(C)
     dimension = min(len(rows), len(columns))
-    require_embedding_size(*C.shape, dimension)
+    m, n = C.shape
+    require_embedding_size(m, n, dimension)
     axes = np.eye(dimension, dtype=np.int8)
     if len(columns) <= len(rows):
-        signs = 2 * C._store.select(np.arange(C.shape[0]), columns).dense().astype(np.int8) - 1
+        signs = 2 * C._store.select(np.arange(m), columns).dense().astype(np.int8) - 1
         return Embedding(axes[column_kinds], signs)
-    signs = 2 * C._store.select(rows, np.arange(C.shape[1])).dense().astype(np.int8) - 1
+    signs = 2 * C._store.select(rows, np.arange(n)).dense().astype(np.int8) - 1
     return Embedding(signs.T, axes[row_kinds])
 
 

@@ -51,8 +51,8 @@ def spheres(p: int, *, radius: int | None = None) -> ConceptClass:
     radius = valid[0] if radius is None else whole_number("radius", radius, minimum=None)
     if radius % p not in valid:
         raise InputError(
-            f"minus the radius {display.brief(radius)} is a square mod {p}, so the spheres contain whole lines "
-            f"and the matrix a 3x3 rectangle: the radii that work are {display.listed(valid)}"
+            f"minus the radius {display.brief(radius)} is a square mod {p}, so the spheres contain "
+            f"whole lines and a 3x3 rectangle: the radii that work are {display.listed(valid)}"
         )
     origin = Spheres(p, radius % p)
     labels = tuple(zip(*origin.coordinates.T.tolist(), strict=True))

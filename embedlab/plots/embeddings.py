@@ -112,7 +112,7 @@ def mistakes(games: Game | Iterable[Game], *, ax: Axes | None = None) -> Axes:
         raise InputError("expected what online.play returned, or a list of such games")
     ax = style.axes(ax)
     for k, game in enumerate(played):
-        look = style.series(k) | {"markevery": 0.1, "label": game.learner}
+        look: dict[str, Any] = style.series(k) | {"markevery": 0.1, "label": game.learner}
         ax.plot([0, *game.mistakes_so_far], drawstyle="steps-post", **look)
         if game.bound < 2**1000:  # Larger bounds are beyond floats.
             label = f"its bound, {game.bound:.6g}"
