@@ -157,3 +157,9 @@ def test_upper_bounds_are_certified_where_a_short_proof_exists(search, build, ki
     assert (B.lower_reason.quantity, ">=", B.value) in proved
     assert ((B.lower_reason.quantity, "<=", B.value) in proved) == (kind is not None)
     assert el.load(tmp_path / "bounds.json") == B == pickle.loads(pickle.dumps(B))
+
+
+def test_a_size_that_was_refuted_in_passing_is_certified_afterwards(monkeypatch):
+    monkeypatch.setattr(dimensions.ShatterSearch, "_dive", lambda *_: dimensions.Outcome())
+    B = el.vc_dimension(baselines.sphere(5), time_limit=1000)
+    assert (B.value, B.upper_reason.method) == (4, "from no 4x3 rectangle")

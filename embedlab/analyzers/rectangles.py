@@ -26,9 +26,7 @@ def rectangle_claim(
             from embedlab.analyzers.exhaustive.rectangle_search import RectangleSearch
             from embedlab.analyzers.exhaustive.workers import Workers
 
-        search = RectangleSearch(Matrix(as_class(concepts)), Workers(budget, jobs))
-        if (claim := search.claim(s, t)) is not None:
-            return claim
+        return RectangleSearch(Matrix(as_class(concepts)), Workers(budget, jobs)).claim(s, t)
     return budget.give_up(f"whether there is a {s}x{t} rectangle")
 
 

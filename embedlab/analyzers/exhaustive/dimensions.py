@@ -8,7 +8,13 @@ import numpy as np
 
 from embedlab.analyzers.exhaustive import mistake_kernels, shatter_kernels, sparse_shatter_kernels
 from embedlab.analyzers.exhaustive.lanes import LANES
-from embedlab.analyzers.exhaustive.layouts import Bitsets, Lists, Matrix, aligned_zeros
+from embedlab.analyzers.exhaustive.layouts import (
+    Bitsets,
+    Lists,
+    Matrix,
+    aligned_zeros,
+    largest_first,
+)
 from embedlab.analyzers.exhaustive.tools import Words
 from embedlab.analyzers.exhaustive.workers import MILLISECOND, UNLIMITED, Outcome, Workers
 from embedlab.core.budget import checkpoint
@@ -29,7 +35,7 @@ class DimensionSearch:
         if matrix.symmetries:  # They might take a column that is kept to a copy that is not.
             kept = np.arange(matrix.shape[1])
         smaller = np.minimum(columns.counts, m - columns.counts)[kept]
-        evenest = np.argsort(-smaller, kind="stable")
+        evenest = largest_first(smaller)
         self._order, self._smaller = kept[evenest], smaller[evenest]
 
     def _splitting(self, size: int) -> Words:
@@ -58,7 +64,7 @@ class DimensionSearch:
 
 
 class ShatterSearch(DimensionSearch):
-    """On bitsets."""
+    """For shattered sets, on bitsets."""
 
     @property
     def _pool(self) -> int:
@@ -100,6 +106,8 @@ class ShatterSearch(DimensionSearch):
 
 
 class SparseShatterSearch(DimensionSearch):
+    """For shattered sets, on lists."""
+
     def exhaust(self, size: int, fuel: int) -> Outcome:
         columns, order = self._columns, self._splitting(size)
         assert isinstance(columns, Lists)
@@ -110,6 +118,8 @@ class SparseShatterSearch(DimensionSearch):
 
 
 class TreeSearch(DimensionSearch):
+    """For mistake trees, in either layout."""
+
     @cached_property
     def _layout(self) -> tuple[Words, Lists, Lists]:
         """The columns that are not constant, as the kernel takes them."""

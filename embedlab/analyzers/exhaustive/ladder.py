@@ -5,7 +5,12 @@ from __future__ import annotations
 import math
 from typing import Literal, TypeAlias
 
-from embedlab.analyzers.exhaustive.dimensions import ShatterSearch, SparseShatterSearch, TreeSearch
+from embedlab.analyzers.exhaustive.dimensions import (
+    DimensionSearch,
+    ShatterSearch,
+    SparseShatterSearch,
+    TreeSearch,
+)
 from embedlab.analyzers.exhaustive.layouts import Lists, Matrix
 from embedlab.analyzers.exhaustive.rectangle_search import RectangleSearch
 from embedlab.analyzers.exhaustive.workers import MILLISECOND, UNLIMITED, Outcome, Workers
@@ -38,19 +43,25 @@ class _Ladder:
         kind = shatter if self.quantity == "vc_dimension" else TreeSearch
         search, rectangles = kind(matrix, workers), RectangleSearch(matrix, workers)
         self._cap(Claim(self.quantity, "<=", search.counting_bound, _COUNTING, TRIVIAL))
+        missed = 0
         while (size := self.reached[0] + 1) <= self.upper.value:
             outcome = self._record(size, search.glance(size))
-            if outcome.witness is None and self._exclude(size, rectangles, outcome.refuted):
-                return
-            if not outcome.decided:
-                # Larger sizes are refuted faster, which narrows the bracket should time run out.
-                seconds = self.budget.remaining
-                fuel = int(MILLISECOND * (0.5 if math.isinf(seconds) else min(20 * seconds, 1e9)))
-                while (top := int(self.upper.value)) > size:
-                    if not self._record(top, search.exhaust(top, fuel)).refuted:
-                        break
-                if self.reached[0] < size:
-                    self._record(size, search.settle(size))
+            if outcome.witness is None:
+                missed = size
+                if not self._exclude(size, rectangles, outcome.refuted) and not outcome.refuted:
+                    self._settle(size, search)
+        if not self.upper.certified and missed != size:
+            self._exclude(size, rectangles, refuted=True)
+
+    def _settle(self, size: int, search: DimensionSearch) -> None:
+        """Larger sizes are refuted faster, so a fiftieth of the time goes to them first."""
+        seconds = self.budget.remaining
+        fuel = int(MILLISECOND * (0.25 if math.isinf(seconds) else min(20 * seconds, 1e9)))
+        while (top := int(self.upper.value)) > size:
+            if not self._record(top, search.exhaust(top, fuel)).refuted:
+                break
+        if self.reached[0] < size:
+            self._record(size, search.settle(size))
 
     def _exclude(self, size: int, rectangles: RectangleSearch, refuted: bool) -> bool:
         """Look for a short proof that the dimension is below `size`.

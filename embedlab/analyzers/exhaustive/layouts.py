@@ -25,6 +25,13 @@ def aligned_zeros(rows: int, words: int) -> Words:
     return memory[start : start + rows * words].reshape(rows, words)
 
 
+def largest_first(counts: Words) -> Words:
+    """A stable order. In the narrowest type that fits, NumPy sorts counts in linear time."""
+    checkpoint()
+    most = counts.max(initial=0)
+    return np.argsort((most - counts).astype(np.min_scalar_type(most)), kind="stable")
+
+
 def _steps(lines: int, items: int) -> Iterator[tuple[int, int]]:
     """Ranges of the lines, in multiples of 64, with a look at the clock before each."""
     for start, stop in row_blocks(word_count(lines), items // max(word_count(lines), 1)):

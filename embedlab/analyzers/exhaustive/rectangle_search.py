@@ -8,7 +8,7 @@ import numpy as np
 
 from embedlab.analyzers.exhaustive import rectangle_kernels as kernels
 from embedlab.analyzers.exhaustive import triple_kernels
-from embedlab.analyzers.exhaustive.layouts import Bitsets, Lists, Matrix
+from embedlab.analyzers.exhaustive.layouts import Bitsets, Lists, Matrix, largest_first
 from embedlab.analyzers.exhaustive.rectangle_growth import COUNTER_LIMIT
 from embedlab.analyzers.exhaustive.tools import Words
 from embedlab.analyzers.exhaustive.workers import MILLISECOND, UNLIMITED, Outcome, Workers
@@ -31,11 +31,11 @@ class RectangleSearch:
         self._matrix, self._workers = matrix, workers
         self._sorted: dict[int, tuple[Words, Bitsets | Lists, Bitsets | Lists]] = {}
 
-    def claim(self, s: int, t: int, fuel: int = UNLIMITED) -> Claim | None:
-        """An s x t rectangle, or that there is none. None if the fuel runs out."""
-        axis, outcome = self.search(s, t, fuel)
+    def claim(self, s: int, t: int) -> Claim:
+        """An s x t rectangle, or that there is none."""
+        axis, outcome = self.search(s, t, UNLIMITED)
         if outcome.witness is None:
-            return self.freeness(s, t) if outcome.refuted else None
+            return self.freeness(s, t)
         lines = np.sort(outcome.witness)
         crossing = self._matrix.side(axis).common(lines)
         rows, columns = (crossing[:s], lines) if axis else (lines, crossing[:t])
@@ -72,7 +72,7 @@ class RectangleSearch:
     def _search_side(self, axis: int, height: int, width: int, fuel: int) -> Outcome:
         side = self._matrix.side(axis)
         if axis not in self._sorted:
-            order = np.argsort(-side.counts, kind="stable")
+            order = largest_first(side.counts)
             lines = side
             if isinstance(side, Bitsets):
                 lines = Bitsets.gather(side.words, order, side.width)

@@ -15,11 +15,10 @@ from embedlab.analyzers.exhaustive.tools import (
     EXHAUSTED,
     Words,
     cutoff,
-    heapify,
     inlined,
     low_bits,
-    pop_least,
     scratch,
+    sort_keys,
     take_task,
     unsigned,
     word_start,
@@ -121,7 +120,9 @@ def _survivors(
 
 
 @inlined
-def _split(cells: _Cells, candidates: _Candidates, level: int, place: int, keys: Words) -> None:
+def _split(
+    cells: _Cells, candidates: _Candidates, level: int, place: int, keys: Words, ranked: Words
+) -> None:
     """Make the cells of the next level."""
     chosen, own = _bits_start(candidates, level, place), _counts_start(candidates, level, place)
     for i in range(1 << level):
@@ -129,10 +130,10 @@ def _split(cells: _Cells, candidates: _Candidates, level: int, place: int, keys:
         keys[2 * i] = (cells.sizes[cell] - inside) << 32 | 2 * cell
         keys[2 * i + 1] = inside << 32 | 2 * cell + 1
     count = 2 << level
-    heapify(keys, 0, count)
+    sort_keys(keys, count, ranked)
     end = cells.ends[count - 1]
     for rank in range(count):
-        key = pop_least(keys, 0, count - rank)
+        key = ranked[rank]
         parent, flip = (key & 0xFFFFFFFF) >> 1, (key & 1) - 1
         for at in range(unsigned(cells.ends[parent - 1]), unsigned(cells.ends[parent])):
             mask = cells.masks[at] & (
@@ -181,7 +182,7 @@ def search(
     cells = _Cells(scratch(1 << levels), scratch(1 << levels), scratch(capacity), scratch(capacity))
     places, stops, keys = scratch(levels), scratch(levels), scratch(max(n, 1 << levels))
     survivors, scores = scratch(n), scratch(LANES)
-    joining = scratch(levels * _REMEMBERED * LANES)
+    ranked, joining = scratch(len(keys)), scratch(levels * _REMEMBERED * LANES)
 
     cells.ends[0], cells.ends[1], cells.sizes[1] = 0, words, m
     for word in range(words):
@@ -229,7 +230,7 @@ def search(
                     )
 
         if promising:
-            _split(cells, candidates, level, place, keys)
+            _split(cells, candidates, level, place, keys, ranked)
             scored = -1
             for i in range(count):
                 first, score = survivors[i] & -LANES, 0
@@ -239,9 +240,9 @@ def search(
                         store(scores, 0, _unevenness(cells, level + 1, blocks, block, need))
                     score = min(scores[survivors[i] - first], (1 << 31) - 1)
                 keys[i] = score << 32 | survivors[i]
-            heapify(keys, 0, count)
+            sort_keys(keys, count, ranked)
             for rank in range(count):
-                source = pop_least(keys, 0, count - rank) & 0xFFFFFFFF
+                source = ranked[rank] & 0xFFFFFFFF
                 target = count - 1 - rank if breadth else rank
                 candidates.columns[base + stride + target] = candidates.columns[base + source]
             level += 1

@@ -1,4 +1,4 @@
-"""Small pieces that the kernels share: the task queue, scratch memory and a heap.
+"""Small pieces that the kernels share: the task queue, scratch memory, sorting, hashing.
 
 A search is a numbered sequence of tasks. Its kernel ends with the arguments `witness`, `queue` and
 `fuel`, takes tasks from the queue, and returns the number of one that succeeded, having filled
@@ -15,7 +15,8 @@ from numba import types
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from embedlab.analyzers.exhaustive.lanes import LANES, instruction
+from embedlab.analyzers.exhaustive.lanes import LANES, above, instruction, load, spread, store
+from embedlab.core.compiled import popcount
 
 Words = NDArray[np.int64]
 Indices = NDArray[np.int32]
@@ -109,6 +110,22 @@ def pop_least(keys: Words, start: int, size: int) -> int:
     least: int = keys[start]
     _sink(keys, start, size - 1, 0, keys[start + size - 1])
     return least
+
+
+@inlined
+def sort_keys(keys: Words, count: int, ranked: Words) -> None:
+    """Put `count` different keys in order, if few by counting: that has no branch to mispredict."""
+    if count > 128:
+        heapify(keys, 0, count)
+        for rank in range(count):
+            ranked[rank] = pop_least(keys, 0, count - rank)
+        return
+    store(keys, count, spread(-1))
+    for i in range(count):
+        rank = 0
+        for first in range(0, count, LANES):
+            rank += popcount(above(spread(keys[i]), load(keys, first)))
+        ranked[unsigned(rank)] = keys[i]
 
 
 @inlined

@@ -56,10 +56,11 @@ class Workers:
         results = [work(min(fuel, _WITHOUT_THREADS))]
         if results[0][0] == ABANDONED and fuel > _WITHOUT_THREADS:
             queue[NEXT] -= 1
-            threads = min(self.jobs, tasks - int(queue[NEXT]))
+            # How far limited fuel goes would depend on how the threads shared the tasks.
+            threads = min(self.jobs, tasks - int(queue[NEXT])) if fuel == UNLIMITED else 1
             with ThreadPoolExecutor(threads) as pool:
                 try:
-                    futures = [pool.submit(work, fuel // threads) for _ in range(threads)]
+                    futures = [pool.submit(work, fuel) for _ in range(threads)]
                     while wait(futures, timeout=0.02).not_done:
                         self.budget.check()
                 finally:
