@@ -22,7 +22,7 @@ both_layouts = pytest.mark.parametrize("sparse", [False, True])
 @pytest.fixture
 def search_alone(monkeypatch):
     """Leave every answer to the complete search: no rectangles, and no lucky dives."""
-    monkeypatch.setattr(ladder._Ladder, "_exclude", lambda *_: False)
+    monkeypatch.setattr(ladder._Ladder, "_exclude", lambda *_, **__: False)
     monkeypatch.setattr(dimensions.ShatterSearch, "_dive", lambda *_: dimensions.Outcome())
 
 
@@ -162,4 +162,4 @@ def test_upper_bounds_are_certified_where_a_short_proof_exists(search, build, ki
 def test_a_size_that_was_refuted_in_passing_is_certified_afterwards(monkeypatch):
     monkeypatch.setattr(dimensions.ShatterSearch, "_dive", lambda *_: dimensions.Outcome())
     B = el.vc_dimension(baselines.sphere(5), time_limit=1000)
-    assert (B.value, B.upper_reason.method) == (4, "from no 4x3 rectangle")
+    assert (B.value, B.upper_reason.method) == (4, "from no 8x2 rectangle")
