@@ -215,3 +215,13 @@ def test_half_spaces_compare_by_value():
     fitted = el.learners.Generative().fit([[3, 4]], [1])
     assert {fitted} == {el.learners.Halfspace([6, 8], fitted.method)}
     assert fitted != el.learners.Halfspace([4, 3], fitted.method)
+
+
+def test_a_large_badly_scaled_sample_beyond_the_margin_is_not_refused():
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        points = rng.standard_normal((60, 4)) * 10.0 ** rng.integers(-6, 7, 4)
+        labels = points @ (rng.standard_normal(4) / points.std(axis=0)) > 0
+        margin = float(el.max_margin(points, labels)) / 2
+        best = el.learners.MarginErrorMinimizer(margin).fit(points, labels)
+        assert el.learners.margin_loss(best, points, labels, margin) == 0

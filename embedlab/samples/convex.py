@@ -41,16 +41,18 @@ class HardMargin(Learner):
         if found.margin > (1 - _TOLERANCE) * ceiling > 0:
             return Halfspace(found.normal, "the largest margin")
         try:
-            witness = max_margin(signed, ones, tol=_TOLERANCE).witness
+            bounds = max_margin(signed, ones, tol=_TOLERANCE)
         except NotSeparable as error:
             raise NotSeparable(
                 f"no hyperplane through the origin separates this sample of {len(ones):,} points: "
                 "use learners.SoftMargin()",
                 error.weights,
             ) from None
-        if witness is None:
+        if bounds.status == "interrupted":
+            raise KeyboardInterrupt
+        if bounds.witness is None:
             raise Undecided("the sample is barely separable, if at all: use learners.SoftMargin()")
-        return Halfspace(unit_floats(witness.weights[None])[0], "the largest margin")
+        return Halfspace(unit_floats(bounds.witness.weights[None])[0], "the largest margin")
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from fractions import Fraction
 from typing import Any
@@ -16,9 +17,10 @@ from ..analyzers.data import dense
 from ..analyzers.hard_margin.nearest_point import approach
 from ..core.arguments import Number, positive_number
 from ..core.budget import Budget, checkpoint, seconds_allowed
-from ..core.errors import InputError
+from ..core.errors import InputError, NotSeparable, Undecided
 from ..core.half_spaces import Floats
 from ..core.limits import require_at_most
+from .convex import HardMargin
 from .halfspace import Halfspace, Learner, beyond_margin, float_margin, signed_points
 from .subsets import Subsets
 
@@ -152,7 +154,12 @@ def _separator(signed: Any, margin: Fraction) -> Floats | None:
         checkpoint()
         if np.linalg.norm(found.weights @ signed[found.support]) < margin:
             return None
-    return found.normal if beyond_margin(found.normal, signed, margin).all() else None
+    normal = found.normal
+    if found.margin < 0.999 * margin:  # Rounding stopped the search before it could tell.
+        with suppress(NotSeparable, Undecided):
+            normal = HardMargin()._fit(signed).normal
+        checkpoint()
+    return normal if beyond_margin(normal, signed, margin).all() else None
 
 
 def _minimise(signed: Any, margin: Fraction) -> tuple[int, Floats]:
