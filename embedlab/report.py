@@ -135,7 +135,7 @@ class _Analysis:
                 limit = min(E.dimension, math.ceil(1 / Fraction(margin.lower) ** 2))
                 self.sections["adapted_dimension"] = Record(chain, limit=limit)
         measured = projection_errors(E, rng=self.rng, time_limit=share(0.9, 3))
-        if measured.dimensions:
+        if measured.dimensions and measured.promised_dimension is not None:
             self.sections["projection"] = Record(
                 dimensions=measured.dimensions,
                 errors=measured.errors,

@@ -161,3 +161,8 @@ def test_no_coordinate_is_rounded_on_the_way_in():
 def test_a_class_of_another_shape_is_refused():
     with pytest.raises(el.InputError, match="transpose"):
         el.Embedding([[1], [2]], [[1]]).realizes([[1], [1]])
+
+
+def test_masked_labels_are_refused():
+    with pytest.raises(el.InputError, match="masked"):
+        el.max_margin([[1], [-1]], np.ma.array([1, 0], mask=[0, 1]))

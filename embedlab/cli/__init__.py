@@ -5,13 +5,24 @@ from __future__ import annotations
 import io
 import os
 import sys
+import threading
 import traceback
 import warnings
 from collections.abc import Sequence
+from typing import NoReturn
 
 from ..core.display import plain, tell
 from ..core.errors import CertificateError, InputError, Undecided
 from .parser import Exit, as_flags, build_parser
+
+
+def run() -> NoReturn:
+    """Run the command in `sys.argv` and end the process."""
+    code = main()
+    if threading.active_count() > 1:
+        # Python would wait for a library call that was abandoned at a time limit or Ctrl-C.
+        os._exit(code)
+    sys.exit(code)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -25,7 +36,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: _complain(f"warning: {message}")
             code: int = getattr(commands, options.command)(options)
-        sys.stdout.flush()
     except InputError as error:
         _complain(error)
         return Exit.BAD_INPUT

@@ -21,7 +21,7 @@ from .sources import announce, open_source
 
 
 def _print(options: argparse.Namespace, text: object, data: Any) -> None:
-    print(json.dumps(data, indent=2) if options.json else text)
+    print(json.dumps(data, indent=2) if options.json else text, flush=True)
 
 
 def _limit(options: argparse.Namespace) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import display
+from .coercion import is_masked
 from .errors import InputError
 from .exact import real_array
 
@@ -19,6 +20,8 @@ def as_points(points: Any) -> NDArray[Any]:
 
 def as_signs(labels: Any, count: int) -> NDArray[np.int64]:
     """Labels given as +-1, 0/1 or True/False, as +-1."""
+    if is_masked(labels):
+        raise InputError("labels cannot be a masked array: leave out the points without a label")
     array = np.asarray(labels)
     if array.shape != (count,):
         raise InputError(f"expected one label for each of {count} points, not shape {array.shape}")
