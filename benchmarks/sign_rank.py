@@ -19,6 +19,12 @@ from .harness import finish, peak_megabytes, print_table
 from .sign_rank_table import INSTANCES, bracket, shuffled
 
 EQUAL_SECONDS, PLANTED_SECONDS, LARGE_SECONDS = 3, 4, 10
+# The classes of the table, which are small, and three that are larger.
+CLASSES = {name: build for name, (build, _, _) in INSTANCES.items()} | {
+    "random-128": lambda: baselines.random_class(128, 128),
+    "plane-13, thinned": lambda: baselines.thinned(baselines.plane(13)),
+    "preferential-300": lambda: baselines.preferential(300, 3).toarray(),
+}
 
 
 def logistic_pca_fits(
@@ -62,14 +68,12 @@ def against_logistic_pca() -> dict[str, bool]:
     reached: list[tuple[int, int]] = []
 
     def row(name: str) -> list[object]:
-        matrix = shuffled(INSTANCES[name][0]())
+        matrix = shuffled(CLASSES[name]())
         ours = el.sign_rank(matrix, time_limit=EQUAL_SECONDS, rng=0).upper
         reached.append((ours, dimension_by_logistic_pca(matrix, EQUAL_SECONDS)))
         return [name, *reached[-1]]
 
-    print_table(
-        [f"Dimension in {EQUAL_SECONDS} s", "embedlab", "Logistic PCA"], map(row, INSTANCES)
-    )
+    print_table([f"Dimension in {EQUAL_SECONDS} s", "embedlab", "Logistic PCA"], map(row, CLASSES))
     ours, theirs = map(statistics.mean, zip(*reached, strict=True))
     print(f"| mean | {ours:.2f} | {theirs:.2f} |")
     return {

@@ -2,17 +2,12 @@ import itertools
 
 import numpy as np
 import pytest
-import scipy.sparse as sp
 
 import embedlab as el
 from benchmarks.baselines import pairs, plane, preferential, segments
+from benchmarks.sign_rank_table import shuffled
 from embedlab.embeddings.sign_changes import curve_embedding
 from embedlab.embeddings.tours import direct_tours, searched_tours
-
-
-def shuffled(matrix, seed=0):
-    rng = np.random.default_rng(seed)
-    return matrix[rng.permutation(len(matrix))][:, rng.permutation(matrix.shape[1])]
 
 
 def most_changes(matrix):
@@ -122,6 +117,6 @@ def test_hubs_do_not_set_the_dimension_of_a_sparse_graph():
 
 
 def test_integers_that_would_not_fit_are_refused():
-    matrix = sp.random_array((60_000, 60_000), density=1e-3, rng=0).astype(bool)
+    matrix = el.projective_plane(113)
     with pytest.raises(el.TooLargeError, match="sign_rank proves"):
         el.sign_change_embedding(matrix)

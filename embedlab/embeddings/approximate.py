@@ -157,7 +157,7 @@ def _anneal(
     stretch = min(max(2**22 // work, 1), 100)
     count = min(max(_ENTRIES_OF_ALL_RUNS // work, 2), _MAX_RUNS)
     forgivenesses = itertools.cycle(_FORGIVENESSES)
-    with joblib.Parallel(jobs, prefer="threads") as parallel:
+    with joblib.Parallel(jobs, prefer="threads", max_nbytes=None) as parallel:
         for _ in range(0, count, jobs):
             runs = []
             for _ in range(jobs):

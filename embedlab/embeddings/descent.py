@@ -87,7 +87,7 @@ class Descent:
             if self._solution is None:
                 self._guess = min(self._guess * 3 // 2, self._limit)
             aim = min(self._guess, wanted, target or wanted)
-            dimension = aim + int(self._rng.integers(2 + (aim // 2 if self._large else aim)))
+            dimension = round(aim * self._rng.uniform(*(1, 1.5) if self._large else (1.2, 2)))
             self._sharpness = max(float(self._rng.choice(_SHARPNESSES)), self._softest)
         self._rounds += 1
         self._solution, self._failed = None, 0

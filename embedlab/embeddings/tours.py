@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from ..core.storage import Bools, Indices, Store
 from ..geometry.plane import Plane
 
 _MAX_TOUR_ENTRIES = 2**27
+# A larger class may fit once its repeats are merged, which is quick if it has few ones.
+_MAX_MERGED_ONES = 2**20
 _MAX_NEIGHBOUR_WORDS = 2**33
 # Each step of a tour handles about this many words, which takes about STEP_SECONDS.
 _STEP_WORDS = 2**23
@@ -90,6 +93,8 @@ def searched_tours(
     It ends after `patience` steps of 2-opt without a gain, and at once on a class that is too
     large. With `negate`, columns are negated where that helps.
     """
+    if C.shape[0] * C.shape[1] > _MAX_TOUR_ENTRIES and C.ones > _MAX_MERGED_ONES:
+        return
     store = C._store.transposed() if transposed else C._store
     store = store.select(store.distinct_rows()[0], np.arange(store.shape[1]))
     checkpoint()
@@ -100,7 +105,9 @@ def searched_tours(
         return
     from . import tour_kernels
 
+    @functools.lru_cache(maxsize=1)
     def spread(tour: Tour) -> Tour:
+        """From the distinct columns to all of them."""
         order = np.argsort(np.argsort(tour.order)[kinds], kind="stable")
         return Tour(order, tour.negated[kinds], transposed, tour.changes)
 

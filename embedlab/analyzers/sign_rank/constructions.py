@@ -32,7 +32,7 @@ def offer_trivial(bracket: Bracket) -> None:
         sides = (C._store, C._store.transposed())
         dimension = min(len(side.distinct_rows()[0]) for side in sides)
         size = sum(C.shape) * dimension
-        seconds = 2e-8 * size if size <= MAX_EMBEDDING_ENTRIES else math.inf
+        seconds = 2e-8 * size + 3e-7 * sum(C.shape) if size <= MAX_EMBEDDING_ENTRIES else math.inf
         bracket.construct(
             dimension, "trivial", TRIVIAL, lambda: trivial_embedding(C), seconds, True
         )
@@ -71,14 +71,15 @@ def _checking_seconds(C: ConceptClass, tour: Tour) -> float:
 
 
 def _writing_seconds(C: ConceptClass, tour: Tour) -> float:
+    """An estimate for `checked_curve`, in which long integers cost far more than int64."""
     try:
         require_curve_size(C, tour)
     except TooLargeError:
         return math.inf
     bits, entries = coordinate_bits(tour), math.prod(C.shape)
     coordinates = sum(C.shape) * (tour.changes + 1) * (4e-8 if 2 * bits < 62 else 6e-7)
-    products = min(2 * C.ones, 2 * (entries - C.ones), C.shape[tour.transposed] * tour.changes)
-    products *= tour.changes * (5e-9 if bits < 62 else 4e-8 + 4e-11 * bits)
+    roots = min(2 * C.ones, 2 * (entries - C.ones), C.shape[tour.transposed] * tour.changes)
+    products = roots * tour.changes * (5e-9 if bits < 62 else 4e-8 + 4e-11 * bits)
     scan = 0 if C._store.is_sparse and not tour.negated.any() else 3e-9 * entries
     checking = _checking_seconds(C, tour)
     return coordinates + products + scan + (checking if checking < _MOMENT else 0)
@@ -90,10 +91,12 @@ def shorten_tours(bracket: Bracket, transposed: bool, rng: np.random.Generator) 
     # A threshold cannot follow a point that is negated.
     negate = math.prod(C.shape) <= _SMALL_ENTRIES and (transposed or not bracket.affine)
     fewest = math.inf
+    yield 5e-7 * sum(C.shape)  # for merging repeats
     for tour in searched_tours(C, transposed, rng, negate=negate, patience=_PATIENCE):
         if tour.changes < fewest:
             fewest = tour.changes
             offer_tour(bracket, tour)
         yield STEP_SECONDS
+        # Further moves gain a few changes, which is no use once another method is far ahead.
         if tour.changes > 3 * bracket.high and bracket.upper.method != "sign changes":
             return

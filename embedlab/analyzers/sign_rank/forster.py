@@ -96,7 +96,7 @@ def _optimise(bracket: Bracket, window: Window) -> Generator[float, None, Floats
                 yield 2 * seconds
             if last or possible < bracket.low:
                 break
-    return np.abs(dual)
+    return np.asarray(np.abs(dual))
 
 
 def _flattened(matrix: Floats, total: float) -> Floats:

@@ -63,11 +63,15 @@ def search_dimensions(
         yield 1e-9 * signs.size
         descents.append(Descent(signs, limit, np.random.default_rng(seed), None if job else start))
     seconds = 0.01 if jobs == 1 else 0.06
-    with joblib.Parallel(jobs, prefer="threads") as parallel:
-        while bracket.low <= limit:
-            goal = bracket.low, bracket.wanted, bracket.target, seconds
-            descents = parallel(joblib.delayed(each.advance)(*goal) for each in descents)
+    # The first step runs here, where compiling is not charged; other processes find it cached.
+    descents[0].advance(bracket.low, bracket.wanted, bracket.target, seconds / 10)
+    with joblib.Parallel(jobs, prefer="threads", max_nbytes=None) as parallel:
+        while True:
             found = [each.found for each in descents if each.found is not None]
             if found:
                 _offer(bracket, part, min(found, key=lambda v: v.shape[1]), "numerical search")
             yield max(each.seconds for each in descents)
+            if bracket.low > limit:
+                return
+            goal = bracket.low, bracket.wanted, bracket.target, seconds
+            descents = parallel(joblib.delayed(each.advance)(*goal) for each in descents)

@@ -74,7 +74,7 @@ def _odd_cycle(
     from . import parity_kernels as kernels
 
     size = cells.shape[1]
-    odd = (np.diff(cells, axis=1) & 1).all(axis=1)
+    odd = np.asarray((np.diff(cells, axis=1) & 1).all(axis=1))
     if not odd.any():
         return None
     binomial = np.array([[math.comb(n, k) for k in range(size)] for n in range(columns)])

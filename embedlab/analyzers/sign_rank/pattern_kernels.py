@@ -27,7 +27,7 @@ def count_patterns(rows: Words, subsets: Indices, counts: NDArray[np.int64]) -> 
             pattern = 0
             for place in range(1, size):
                 entry = (rows[row, subset[place] >> 6] ^ flip) >> np.uint64(subset[place] & 63)
-                pattern = 2 * pattern + np.int64(entry & one)
+                pattern = 2 * pattern + (1 if entry & one else 0)
             if not seen[pattern]:
                 seen[pattern] = True
                 total += 1

@@ -58,8 +58,8 @@ class _Columns:
 
     def seconds(self, size: int) -> float:
         """An estimate for one subset."""
-        rows, words = self._rows.shape
-        return 2e-5 + 1e-9 * (rows * (words + 2 * size) + min(rows, 2**size // 2) * self._width)
+        rows, words = map(int, self._rows.shape)
+        return 2e-5 + 1e-9 * (rows * (words + 2 * size) + min(rows, 1 << (size - 1)) * self._width)
 
 
 def climb_patterns(
@@ -72,7 +72,8 @@ def climb_patterns(
     window, failures = None, 0
     for attempt in itertools.count():
         rank = bracket.low + 1
-        if rank > n or (rank > _MAX_CYCLE_RANK and min(m, 2**16) < 2 ** (rank - 1)):
+        # An antipodal set needs 2^(rank - 1) rows. A cycle can do with fewer, but not far fewer.
+        if rank > n or min(m, 2**16) < 2 ** (rank - (3 if rank <= _MAX_CYCLE_RANK else 1)):
             return
         if window is None or not whole:
             width = min(n, _WIDTHS[0 if whole else attempt % len(_WIDTHS)])

@@ -66,7 +66,8 @@ def sign_rank(
     -------
     Bounds
         Its witness is an `Embedding` in `upper` dimensions. It is None only where a construction's
-        integers would take more than 1 GiB, or more time to write down than the limit leaves.
+        integers would take more than 1 GiB, or longer to write down than a third of the time
+        limit (a moment, after Ctrl-C); `upper_reason` then still proves the bound.
 
     Notes
     -----
@@ -125,8 +126,8 @@ def _take_turns(
     streams = map(np.random.default_rng, rng.integers(2**63, size=5))
     # Each method with its share of the time.
     methods = [
-        (1.0, climb_patterns(bracket, part, False, next(streams))),
-        (1.0, climb_patterns(bracket, part, True, next(streams))),
+        (1.5, climb_patterns(bracket, part, False, next(streams))),
+        (1.5, climb_patterns(bracket, part, True, next(streams))),
         (0.7, shorten_tours(bracket, False, next(streams))),
         (0.7, shorten_tours(bracket, True, next(streams))),
         (5.0, search_dimensions(bracket, part, next(streams), jobs)),
@@ -141,8 +142,9 @@ def _take_turns(
         while turns and not bracket.settled:
             budget.show(f"{bracket.lower.value} to {bracket.upper.value}")
             budget.check()
-            soon = max(_GRACE_SECONDS, budget.remaining / 2)
-            if soon < bracket.write_seconds < bracket.spare_seconds:
+            left = max(budget.remaining, _GRACE_SECONDS)
+            bracket.spare_seconds = min(bracket.spare_seconds, left)
+            if max(left / 2, _GRACE_SECONDS) < bracket.write_seconds < bracket.spare_seconds:
                 return False
             spent, number = heapq.heappop(turns)
             share, steps = methods[number]
