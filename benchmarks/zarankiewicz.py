@@ -3,7 +3,7 @@
     python -m benchmarks.zarankiewicz [PUBLISHED.csv]
 
 The file has the columns m, n, s, t and z. Without one, the cases are every size up to 12 x 12,
-and the square matrices of the OEIS sequences A001197 and A001198.
+and the square matrices of the OEIS sequences A001197, A001198 and A006616.
 """
 
 from __future__ import annotations
@@ -22,6 +22,7 @@ Size = tuple[int, int, int, int]
 FORCING = {
     2: "4 7 10 13 17 22 25 30 35 40 46 53 57 62 68 75 82 89 97 106 109 116 123",
     3: "9 14 21 27 34 43 50 61 70 81 93 106 121 129",
+    4: "16 23 32 43 52 62 75 87 101 118",
 }
 
 

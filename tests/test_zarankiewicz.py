@@ -1,3 +1,4 @@
+import functools
 import itertools
 import math
 import pickle
@@ -7,9 +8,9 @@ import pytest
 from scipy.optimize import LinearConstraint, milp
 
 import embedlab as el
-from embedlab.analyzers.zarankiewicz import search, starts
+from embedlab.analyzers.zarankiewicz import bracket, degrees, search, starts
 from embedlab.analyzers.zarankiewicz.upper import roman_bound, sharpened_bound
-from embedlab.core.budget import Budget
+from embedlab.core.budget import Budget, OutOfTime
 from tests import oracles
 
 
@@ -17,6 +18,7 @@ def is_free(matrix, s, t):
     return not oracles.has_rectangle(np.asarray(matrix), s, t)
 
 
+@functools.cache
 def by_integer_program(m, n, s, t):
     """Choose how many columns there are of each of the 2^m kinds."""
     kinds = np.array(list(itertools.product((0, 1), repeat=m)))
@@ -26,13 +28,13 @@ def by_integer_program(m, n, s, t):
 
 
 def upper(*size):
-    return sharpened_bound(*size, Budget())[0]
+    return sharpened_bound(*size, None)[0]
 
 
 @pytest.fixture
 def impatient(monkeypatch):
     """Stall early, so that a search without a time limit is quick on any machine."""
-    monkeypatch.setattr("embedlab.analyzers.zarankiewicz._PATIENCE", 30)
+    monkeypatch.setattr(bracket, "_PATIENCE", 30)
 
 
 @pytest.mark.usefixtures("impatient")
@@ -70,7 +72,7 @@ def test_romans_bound_is_his_formula_at_its_best_parameter(size):
 def test_each_argument_improves_on_the_one_before():
     methods = set()
     for m, n in itertools.combinations_with_replacement(range(6, 13), 2):
-        bound, method = sharpened_bound(m, n, 3, 3, Budget())
+        bound, method = sharpened_bound(m, n, 3, 3, None)
         assert bound <= m * upper(m - 1, n, 3, 3) // (m - 1)
         assert (bound == roman_bound(m, n, 3, 3)) == (method == "Roman's bound")
         methods.add(method)
@@ -85,7 +87,80 @@ def test_a_search_that_does_not_know_the_upper_bound_stays_below_it(s, t):
         found = search.Search(m, n, s, t, upper=m * n)
         for number in range(5):
             found.attempt(number, Budget(), rng)
-        assert found.best[0] <= upper(m, n, s, t)
+        assert found.best.ones <= upper(m, n, s, t)
+
+
+def degree_sequences_by_enumeration(m, n, s, t):
+    """The falling column degrees of every m x n matrix without the rectangle."""
+    kinds = np.array(list(itertools.product((0, 1), repeat=m)))
+    subsets = itertools.combinations(range(m), s)
+    uses = np.transpose([kinds[:, rows].all(axis=1) for rows in subsets]).astype(np.int8)
+    choices = np.array(list(itertools.combinations_with_replacement(range(2**m), n)))
+    free = choices[uses[choices].sum(axis=1).max(axis=1) < t]
+    return set(map(tuple, (-np.unique(np.sort(-kinds.sum(axis=1)[free]), axis=0)).tolist()))
+
+
+@functools.cache
+def by_enumeration(m, n, s, t):
+    return m * n if m < s or n < t else max(map(sum, degree_sequences_by_enumeration(m, n, s, t)))
+
+
+@pytest.mark.parametrize(("s", "t"), list(itertools.product(range(2, 5), repeat=2)))
+@pytest.mark.parametrize(("m", "n"), [(4, 6), (5, 4)])
+def test_no_real_degree_sequence_is_ruled_out_even_by_exact_smaller_values(m, n, s, t):
+    argument = degrees.DegreeArgument(by_enumeration, steps=10**9)
+    real = degree_sequences_by_enumeration(m, n, s, t)
+    for ones in range(1, by_enumeration(m, n, s, t) + 1):
+        assert {d for d in real if sum(d) == ones} <= set(argument.possible(ones, m, n, s, t))
+        assert not argument.rules_out(ones, m, n, s, t)
+    assert argument.rules_out(m * n, m, n, s, t)
+
+
+def test_rounding_is_superadditive():
+    for unit, waste in itertools.combinations(range(9, -1, -1), 2):
+        values = [degrees._rounded(amount, unit, waste) for amount in range(40)]
+        assert values == [sum(x % unit >= waste for x in range(amount)) for amount in range(40)]
+        for a, b in itertools.product(range(20), repeat=2):
+            assert values[a] + values[b] <= values[a + b]
+
+
+# The fewest ones that force the rectangle in n x (n + extra), from the first n on, as in the OEIS.
+FORCING = {
+    "A001197": (2, 0, 2, 2, "4 7 10 13 17 22 25 30 35 40 46 53 57 62 68 75 82 89 97 106 109"),
+    "A001198": (3, 0, 3, 3, "9 14 21 27 34 43 50 61 70 81 93 106 121 129"),
+    "A006613": (3, 0, 2, 3, "8 13 17 22 29 34 40 47 56"),
+    "A006614": (4, 0, 2, 4, "14 21 26 32 41 48 56 67"),
+    "A006615": (4, 0, 3, 4, "15 22 31 38 46 57"),
+    "A006616": (4, 0, 4, 4, "16 23 32 43 52 62 75 87 101 118"),
+    "A006622": (3, 1, 3, 4, "12 18 26 33 41"),
+    "A006625": (3, 2, 3, 4, "14 21 28 36 45 55"),
+}
+
+
+@pytest.mark.parametrize("sequence", FORCING)
+def test_upper_bound_admits_published_values(sequence):
+    first, extra, s, t, values = FORCING[sequence]
+    for n, forcing in enumerate(map(int, values.split()), first):
+        assert forcing - 1 <= upper(n, n + extra, s, t) <= 1.06 * forcing
+
+
+@pytest.mark.parametrize("checks", [0, 1, 5, 20, 50, 100, 150])
+def test_upper_bound_holds_wherever_time_runs_out(monkeypatch, checks):
+    count = itertools.count()
+
+    def checkpoint():
+        if next(count) == checks:
+            raise OutOfTime
+
+    by_deletion = sharpened_bound(11, 11, 2, 4, seconds=0)[0]
+    monkeypatch.setattr(degrees, "checkpoint", checkpoint)
+    assert 66 <= upper(11, 11, 2, 4) <= by_deletion  # A006614 again.
+    assert next(count) > checks
+
+
+def test_row_deletion_is_finished_when_degree_sequences_have_no_time():
+    # Deleting two rows and two columns removes any four zeros.
+    assert sharpened_bound(50, 50, 48, 48, seconds=0) == (50 * 50 - 5, "row deletion")
 
 
 def test_upper_bound_admits_the_hadamard_designs():
@@ -105,7 +180,45 @@ def test_projective_planes_are_optimal(q):
 def test_spheres_give_the_lower_end_for_three_by_three():
     found = search.Search(343, 343, 3, 3, upper=343**2)
     found.construct(Budget(), np.random.default_rng(0))
-    assert found.best[0] == 7**5 - 7**4
+    assert found.best.ones == 7**5 - 7**4
+
+
+@pytest.mark.parametrize("size", [(57, 57, 2, 2), (343, 343, 3, 3), (133, 133, 3, 2)])
+def test_a_whole_geometry_hands_its_symmetry_to_the_checker(size, tmp_path, monkeypatch):
+    monkeypatch.setattr(bracket, "_PATIENCE", 0)
+    monkeypatch.setattr(search.Search, "attempt", lambda *_: None)
+    monkeypatch.setattr(bracket, "sharpened_bound", lambda m, n, *_, seconds: (m * n, "none"))
+    B = el.zarankiewicz(*size, time_limit=None, rng=0)
+    assert B.lower_reason.evidence.automorphisms
+    B.save(tmp_path / "z.json")
+    assert [claim.value for claim in el.verify(tmp_path / "z.json")] == [B.witness.ones]
+    assert el.load(tmp_path / "z.json") == B
+
+
+@pytest.mark.parametrize("n", [23, 24])
+def test_parts_of_a_plane_attain_published_values(n):
+    rng = np.random.default_rng(0)
+    found = search.Search(n, n, 2, 2, upper=n * n)
+    found.construct(Budget(), rng)
+    for _ in range(10):
+        found.attempt(6, Budget(), rng)
+    assert found.best.ones == {23: 116, 24: 123}[n] - 1  # OEIS A001197
+    assert is_free(found.best.matrix, 2, 2)
+
+
+def test_building_a_geometry_is_not_charged(monkeypatch):
+    from embedlab.core import budget
+
+    now = [0.0]
+
+    def slow_plane(q):
+        now[0] += 100
+        return el.projective_plane(q)
+
+    monkeypatch.setattr(budget.time, "monotonic", lambda: now[0])
+    monkeypatch.setattr(budget, "clock", budget._Clock())
+    monkeypatch.setattr(starts, "projective_plane", slow_plane)
+    assert el.zarankiewicz(21, 21, 2, 2, time_limit=1).value == 105
 
 
 def test_very_unequal_sides_are_settled_without_search():
@@ -120,9 +233,9 @@ def test_every_kind_of_attempt_keeps_the_matrix_free(size, monkeypatch):
     m, n, s, t = size
     for number in (0, 1, 2, 3, 9, 10, 11, 16):
         found = search.Search(*size, upper=m * n)
-        found.best = 0, np.zeros((m, n), dtype=bool), ""
+        found.best = search.Found(0, np.zeros((m, n), dtype=bool), "")
         found.attempt(number, Budget(), np.random.default_rng(number))
-        ones, matrix, _ = found.best
+        ones, matrix, *_ = found.best
         assert matrix.shape == (m, n)
         assert matrix.sum() == ones > max(m, n)
         assert is_free(matrix, s, t)

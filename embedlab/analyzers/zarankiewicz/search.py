@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ...core import storage
-from ...core.budget import Budget, OutOfTime
+from ...core.budget import Budget, OutOfTime, uncharged
+from ...core.concept_class import Automorphism
 from ...core.storage import Bools
 from . import starts
 
@@ -17,6 +19,17 @@ _POLISHING_SWEEPS = 30
 # The first attempts on a large matrix make no more moves than this, so that they cool in time.
 _FIRST_MOVES = 500_000
 _LARGEST_SHORT_ORDER = 8
+# An attempt on a plane polishes this many parts of it, each the fullest of so many drawn.
+_PARTS, _DRAWS = 5, 8
+
+
+class Found(NamedTuple):
+    """A matrix without the rectangle. It is one value, so that Ctrl-C cannot split it."""
+
+    ones: int
+    matrix: Bools
+    method: str
+    symmetries: Sequence[Automorphism] = ()  # They shorten the checker's search.
 
 
 class Search:
@@ -27,13 +40,13 @@ class Search:
         self._shape, self._s, self._t = (m, n), s, t
         self._lock = threading.Lock()
         self._stopped = False
-        # Its ones, the matrix and how it was found: one value, so that Ctrl-C cannot split them.
+        self._planes: list[Bools] = []
         matrix = starts.full_lines(m, n, s, t)
-        self.best = int(np.count_nonzero(matrix)), matrix, "full rows and columns"
+        self.best = Found(int(np.count_nonzero(matrix)), matrix, "full rows and columns")
 
     @property
     def settled(self) -> bool:
-        return self.best[0] >= self.upper
+        return self.best.ones >= self.upper
 
     def stop(self) -> None:
         """End the attempts that other threads are making."""
@@ -50,26 +63,42 @@ class Search:
         for build in [] if self.settled else starts.geometries(m, n, s, t):
             if not self.settled:
                 budget.check()
-                geometry = build()
-                matrix = starts.resized(geometry.to_numpy(), (m, n), s, t, rng, budget.check)
+                with uncharged():  # Nearly all of it is the first import of galois.
+                    geometry = build()
+                whole = geometry.to_numpy()
+                if s == t == 2:
+                    self._planes.append(whole)
+                matrix = starts.resized(whole, (m, n), s, t, rng, budget.check)
                 assert geometry._origin is not None
-                self._offer(matrix, f"from {geometry._origin.name}")
+                symmetries = geometry._symmetries() if geometry.shape == (m, n) else []
+                self._offer(matrix, f"from {geometry._origin.name}", symmetries)
 
     def attempt(self, number: int, budget: Budget, rng: np.random.Generator) -> None:
-        """One run of annealing. Most are on the orbits of a cyclic symmetry, at a nearby size."""
+        """Anneal the best matrix, an empty one or parts of a plane, in turn by `number`.
+
+        Most turns go to matrices with a cyclic symmetry, at a nearby size.
+        """
 
         def check() -> None:
             if self._stopped or budget.remaining == 0:
                 raise OutOfTime
+            with self._lock:
+                budget.show(f"{self.best.ones} to {self.upper}")
 
         (m, n), s, t = self._shape, self._s, self._t
         moves = min(_SWEEPS * m * n, _FIRST_MOVES * (1 + number))
         # A large matrix has too few moves to start afresh, except on long orbits.
         large = moves < _POLISHING_SWEEPS * m * n
+        polishing = moves * _POLISHING_SWEEPS // _SWEEPS
         if large and number % 2 == 0:
-            self._anneal(self.best[1], 0.12, 0.08, moves, rng, check)
+            self._anneal(self.best.matrix, 0.12, 0.08, moves, rng, check)
         elif number % 16 == 0:
-            self._anneal(self.best[1], 0.18, 0.12, moves, rng, check)
+            self._anneal(self.best.matrix, 0.18, 0.12, moves, rng, check)
+        elif number % 8 == 6 and self._planes:
+            for _ in range(_PARTS):
+                plane = self._planes[rng.integers(len(self._planes))]
+                parts = (starts.resized(plane, (m, n), s, t, rng, check) for _ in range(_DRAWS))
+                self._anneal(max(parts, key=np.count_nonzero), 0.16, 0.12, polishing, rng, check)
         elif number % 8 == 1 and not large:
             self._anneal(np.zeros((m, n), dtype=bool), 0.28, 0.12, moves, rng, check)
         else:
@@ -82,7 +111,7 @@ class Search:
             empty = np.zeros(shape, dtype=bool)
             found = self._anneal(empty, 0.35, 0.15, moves // order, rng, check, order)
             start = starts.resized(found, (m, n), s, t, rng, check)
-            self._anneal(start, 0.15, 0.12, moves * _POLISHING_SWEEPS // _SWEEPS, rng, check)
+            self._anneal(start, 0.15, 0.12, polishing, rng, check)
 
     def _anneal(
         self,
@@ -109,7 +138,7 @@ class Search:
         while True:
             anneal(rows, columns, peak, *arguments, state, seed)
             done = state[0] == moves or state[1] >= target
-            improved = (m, n) == self._shape and state[1:].max() > self.best[0]
+            improved = (m, n) == self._shape and state[1:].max() > self.best.ones
             if done or improved:
                 matrix = storage.unpack(rows if state[1] >= state[2] else peak, n)
             if improved:
@@ -118,11 +147,11 @@ class Search:
                 return matrix
             check()
 
-    def _offer(self, matrix: Bools, method: str) -> None:
+    def _offer(self, matrix: Bools, method: str, symmetries: Sequence[Automorphism] = ()) -> None:
         ones = int(np.count_nonzero(matrix))
         with self._lock:
-            if ones > self.best[0]:
-                self.best = ones, matrix, method
+            if ones > self.best.ones:
+                self.best = Found(ones, matrix, method, symmetries)
 
 
 def _cycles(size: int, order: int, rng: np.random.Generator) -> storage.Indices:
