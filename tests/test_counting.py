@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import embedlab as el
 from embedlab import counting
+from embedlab.analyzers.counting_logarithms import ln_above, log2_above
 
 rectangles = st.tuples(st.integers(2, 5), st.integers(2, 5))
 lengths = st.integers(5, 40) | st.integers(5, 10**30)
@@ -94,6 +95,28 @@ def test_errors_pay_for_a_hamming_ball_around_each_row(error, wrong):
     extra = counting.log2_embeddable(50, 10, 2, error=error) - counting.log2_embeddable(50, 10, 2)
     ball = sum(math.comb(10, k) for k in range(wrong + 1))
     assert 50 * math.log2(ball) - 1 <= extra <= 50 * math.log2(ball * 11) + 1
+
+
+def test_floats_are_read_as_they_were_written():
+    def extra(n, error):
+        return counting.log2_embeddable(50, n, 2, error=error) - counting.log2_embeddable(50, n, 2)
+
+    assert extra(3, 1 / 3) == extra(3, Fraction(1, 3)) > 0
+    assert extra(10**7, 1e-7) == extra(10**7, Fraction(1, 10**7)) > 0
+    assert counting.exponents(3, 3, row_exponent=1.1).dimension == sympy.Rational(19, 40)
+    root = sympy.sqrt(2)
+    assert counting.exponents(3, 3, row_exponent=root).dimension.equals((3 - root) / 4)
+
+
+@given(st.integers(1, 10**200), st.integers(1, 10**100))
+def test_logarithms_are_rounded_up(excess, denominator):
+    def precise(number):
+        return sympy.Float(number.numerator, 400) / sympy.Float(number.denominator, 400)
+
+    x = 1 + Fraction(excess, denominator)
+    natural = sympy.log(precise(x))
+    for ours, exact in (ln_above(x), natural), (log2_above(x), natural / sympy.log(precise(2))):
+        assert -1e-300 < float(precise(ours) - exact) < 1e-110
 
 
 def growth(bound):

@@ -5,22 +5,20 @@ Every count is an integer number of bits, with each logarithm rounded in the saf
 
 from __future__ import annotations
 
-import decimal
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 from ..core import display
-from ..core.arguments import Number, fraction, probability, whole_number
+from ..core.arguments import Number, probability, whole_number
 from ..core.concept_class import ClassLike, as_class
 from ..core.errors import InputError
 from ..core.exact import sqrt_above
 from ..core.limits import require_at_most
-from .counting_formulas import largest_area, probabilistic_bound, sides
+from .counting_formulas import as_written, largest_area, probabilistic_bound, sides
+from .counting_logarithms import arrangement_bits, error_bits, ln_above
 
-# How far from its continuous optimum the free parameter of Theorem 11 is tried.
-_WINDOW = 200
 # Taller rectangles add under 1/512 to the exponent, and make the exact root slow.
 _MOST_ROW_BITS = 9
 
@@ -94,7 +92,7 @@ def log2_embeddable(m: int, n: int, dimension: int, *, error: Number = 0) -> int
     m, n = sides(m, n)
     dimension = whole_number("dimension", dimension, minimum=1)
     require_at_most("the number of binary digits of the dimension", dimension.bit_length(), 333)
-    return math.floor(_arrangement_bits(m, n, dimension) + _error_bits(m, n, error)) + 1
+    return math.floor(arrangement_bits(m, n, dimension) + error_bits(m, n, _share(error))) + 1
 
 
 def family(m: int, n: int, log2_size: int, *, error: Number = 0, rarity: int = 1) -> CountingBound:
@@ -207,7 +205,8 @@ def thinnings(C: ClassLike, *, error: Number = 0, rarity: int = 1) -> CountingBo
     [0, 2, 3]
     """
     C = as_class(C)
-    return _bound("thinnings of this {} class", *C.shape, C.ones, error, rarity)
+    m, n = C.shape
+    return _bound("thinnings of this {} class", m, n, C.ones, error, rarity)
 
 
 def _free_ones(m: int, n: int, s: int, t: int) -> int:
@@ -219,68 +218,36 @@ def _free_ones(m: int, n: int, s: int, t: int) -> int:
 
 
 def _bound(words: str, m: int, n: int, size: int, error: Number, rarity: int) -> CountingBound:
-    rarity = whole_number("rarity", rarity)
-    room = size - rarity - _error_bits(m, n, error)
+    """The argument for a family of at least 2^size classes.
+
+    If log2 of the classes near one that embeds in k dimensions is below size - rarity, they are
+    under 2^-rarity of the family. `excluded` is only ever a k for which that was checked. All other
+    classes have a homogeneous margin of at most sqrt(8 ln(4mn) / k), rounded up, or Corollary 20
+    would project them into k dimensions. Lifting a point x to (x, 1) / sqrt(2) and a half space
+    to (w, -t) / sqrt(1 + t^2), where |t| <= 1, removes thresholds and at most halves the margin.
+    """
+    rarity, share = whole_number("rarity", rarity), _share(error)
+    room = size - rarity - error_bits(m, n, share)
     # Every class embeds in min(m, n) dimensions.
     excluded, possible = 0, min(m, n)
     while possible - excluded > 1:
         middle = (excluded + possible) // 2
-        if _arrangement_bits(m, n, middle) < room:
+        if arrangement_bits(m, n, middle) < room:
             excluded = middle
         else:
             possible = middle
-    margin = sqrt_above(8 * _ln_above(4 * m * n) / excluded) if excluded else Fraction(1)
+    margin = sqrt_above(8 * ln_above(4 * m * n) / excluded) if excluded else Fraction(1)
     return CountingBound(
         words.format(" x ".join(f"{x:,}" if x < 10**15 else f"{x:.3g}" for x in (m, n))),
         size,
         rarity,
-        _share(error),
+        share,
         excluded + 1 if excluded else 0,
         min(margin, Fraction(1)),
         min(2 * margin, Fraction(1)),
     )
 
 
-def _arrangement_bits(m: int, n: int, dimension: int) -> Fraction:
-    """An upper bound on log2 of Theorem 11. Floats choose h, and any choice gives a true bound."""
-    entries, variables = m * n, (m + n) * dimension + m
-
-    def groups(h: int) -> int:
-        return -(-entries // h)
-
-    # The derivative in k = mn / h vanishes where k = (ln(8k) - 1) mn / variables.
-    k = 1.0
-    for _ in range(30):
-        k = max(1.0, (math.log(8 * k) - 1) * entries / variables)
-    # Each of h and k is best as small as the other allows, so step through the smaller one.
-    by_k = k * k < entries
-    centre = int(k if by_k else entries / k)
-    near = range(max(1, centre - _WINDOW), centre + _WINDOW)
-    choices = [groups(x) if by_k else min(x, entries) for x in near]
-    h = min(choices, key=lambda h: (variables + h) * math.log(8 * groups(h)))
-    return (variables + h) * _log2_above(8 * groups(h))
-
-
 def _share(error: Number) -> Fraction:
     probability("error", error)
-    # The float 0.3 is just below 3/10, yet whoever writes it allows 3 errors in 10.
-    return Fraction(str(error)) if isinstance(error, float) else fraction("error", error)
-
-
-def _error_bits(m: int, n: int, error: Number) -> Fraction:
-    """An upper bound on log2 of the matrices near a given one, by the entropy of each row."""
-    wrong = math.floor(_share(error) * n)
-    if wrong == 0 or 2 * wrong >= n:
-        return Fraction(m * n if wrong else 0)
-    return m * sum((k * _log2_above(Fraction(n, k)) for k in (wrong, n - wrong)), Fraction(0))
-
-
-def _ln_above(x: int | Fraction) -> Fraction:
-    # Decimal's logarithm is correctly rounded, so the next number up is an upper bound.
-    context = decimal.Context(120, decimal.ROUND_CEILING)
-    return Fraction(context.next_plus(context.ln(context.divide(x.numerator, x.denominator))))
-
-
-def _log2_above(x: int | Fraction) -> Fraction:
-    context = decimal.Context(120)
-    return _ln_above(x) / Fraction(context.next_minus(context.ln(2)))
+    return as_written("error", error)

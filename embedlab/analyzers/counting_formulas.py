@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
+from fractions import Fraction
 from typing import Any
 
-from ..core.arguments import positive_number, whole_number
+from ..core.arguments import fraction, whole_number
 from ..core.claims import Claim, derive
 from ..core.errors import InputError
 from ..core.limits import require_at_most
@@ -22,6 +23,18 @@ def sides(m: object, n: object) -> tuple[int, int]:
     remedy = "stay below 10^100, or see `exponents`"
     require_at_most("the number of binary digits of m or n", bits, _MAX_SIDE_BITS, remedy)
     return rows, columns
+
+
+def as_written(name: str, value: object) -> Fraction:
+    """A number, with a float read as the simple fraction or the decimal that was rounded to it.
+
+    The floats 0.3 and 1 / 3 are both rounded down, yet they allow 3 errors in 10 and 1 in 3.
+    """
+    exact = fraction(name, value)
+    if not isinstance(value, float):
+        return exact
+    simple = exact.limit_denominator()
+    return simple if float(simple) == value else Fraction(str(value))
 
 
 def largest_area(m: int, n: int) -> int:
@@ -142,7 +155,9 @@ def exponents(s: Any, t: Any, *, row_exponent: Any = 1) -> Record:
         for name, value in (("s", s), ("t", t))
     )
     k = row_exponent
-    if not symbolic(k) and (k := sympy.Rational(positive_number("row_exponent", k))) < 1:
+    if not isinstance(k, sympy.Expr):
+        k = sympy.Rational(as_written("row_exponent", k))
+    if k.is_number and not (k - 1).is_nonnegative:
         raise InputError("row_exponent must be at least 1: for fewer rows, exchange s and t")
     alpha, beta = (s - 1) / (s * t - 1), (t - 1) / (s * t - 1)
     dimension = sympy.factor(1 - k * alpha - beta)
