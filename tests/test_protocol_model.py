@@ -358,3 +358,28 @@ def test_pickling_and_display():
     assert repr(Protocol(forever, rows=2, columns=2)) == "Protocol forever on 2 x 2"
     with pytest.raises(AttributeError):
         P.bits = 1
+
+
+@pytest.mark.parametrize(
+    "shares",
+    [
+        lambda x: {0: 1 / (math.pi + x), 1: 1 - 1 / (math.pi + x)},
+        lambda x: {0: math.cos(x) ** 2, 1: math.sin(x) ** 2},
+        lambda x: dict(enumerate(np.exp([0, 1, x]) / np.exp([0, 1, x]).sum())),
+    ],
+)
+def test_floats_that_miss_one_by_rounding_are_a_distribution(shares):
+    def protocol(accepted):
+        return el.protocols.Protocol(lambda a, b: a.sends(shares) in accepted, rows=1, columns=20)
+
+    for x in range(20):
+        assert protocol({0, 1, 2}).acceptance(0, x) == 1
+        assert float(protocol({1}).acceptance(0, x)) == pytest.approx(shares(x)[1], abs=1e-14)
+
+
+@pytest.mark.parametrize("rest", [0.5 + 1e-12, Fraction(1, 2) + Fraction(1, 2**80)])
+def test_only_rounding_is_forgiven(rest):
+    shares = {0: Fraction(1, 2), 1: rest}
+    P = el.protocols.Protocol(lambda a, b: a.sends(lambda x: shares), rows=1, columns=1)
+    with pytest.raises(el.InputError, match="not 1"):
+        P.acceptance(0, 0)

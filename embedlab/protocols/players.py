@@ -42,8 +42,9 @@ class Player:
         ----------
         step : callable
             Maps this player's input to a hashable message, or to a dict from messages to their
-            probabilities. Those are integers, fractions or floats, and sum to exactly 1. A float
-            that is a rounded simple fraction, such as ``1 / 3``, is read as that fraction.
+            probabilities. Those are integers, fractions or floats, and sum to 1. A float within
+            2^-51 of a fraction with a denominator up to 10^6, such as ``1 / 3``, is read as that
+            fraction. Floats that miss a sum of 1 only by such rounding are scaled to it.
 
         Examples
         --------
@@ -61,7 +62,8 @@ class Player:
         Parameters
         ----------
         step : callable
-            Maps this player's input to True, False or the probability of accepting.
+            Maps this player's input to True, False or the probability of accepting. A float is
+            read as in `sends`, so an advantage of 2^-51 or less needs a Fraction.
 
         Examples
         --------

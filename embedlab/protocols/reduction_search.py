@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,9 +13,8 @@ from ..core.budget import Budget
 from ..core.concept_class import ConceptClass
 from ..core.limits import MAX_STORED_BYTES, require_at_most, row_blocks
 from ..core.storage import Bools, Indices, Store, Words
-
-if TYPE_CHECKING:
-    from .reduction_kernel import Problem, State
+from . import reduction_kernel as compiled
+from .reduction_kernel import Problem, State
 
 MAX_ENTRIES = 2**29  # Of the target, without its repeated lines.
 
@@ -113,10 +111,8 @@ def _kinds(lines: Words, crossing: Words, budget: Budget) -> Indices:
 def _match(
     source: Store, target: Store, leaders: tuple[Bools, Bools], budget: Budget, jobs: int
 ) -> list[Indices] | None:
-    from . import reduction_kernel as compiled
-
     rows, columns = _both_ways(source, budget)
-    problem = compiled.Problem(
+    problem = Problem(
         (rows, columns),
         _both_ways(target, budget),
         (_kinds(rows, columns, budget), _kinds(columns, rows, budget)),
@@ -141,8 +137,6 @@ def _match(
 
 def _slices(problem: Problem, sides: int, *, restarts: bool) -> Iterator[tuple[int, State]]:
     """The status of one search after each slice of work."""
-    from . import reduction_kernel as compiled
-
     state, seed, work = _start(problem), int(restarts), _FIRST_SLICE
     spent = 0
     while True:
@@ -164,8 +158,6 @@ def _slices(problem: Problem, sides: int, *, restarts: bool) -> Iterator[tuple[i
 
 def _start(problem: Problem) -> State:
     """A search with nothing matched: one cell of rows and one of columns."""
-    from . import reduction_kernel as compiled
-
     needs, haves = ([len(lines) for lines in pair] for pair in (problem.source, problem.target))
     # A split leaves target lines in both parts, and a matched line splits each live cell once.
     most_cells = min(sum(haves), 2 + 2 * needs[0] * needs[1])
@@ -185,13 +177,11 @@ def _start(problem: Problem) -> State:
     counters[[compiled.CELLS, compiled.OPEN]] = 2, 1
     frames = np.zeros((sum(needs), 7), dtype=np.int64)
     candidates = np.zeros(sum(haves), dtype=np.int64)
-    return compiled.State(counters, cells, bitsets(needs), bitsets(haves), frames, candidates)
+    return State(counters, cells, bitsets(needs), bitsets(haves), frames, candidates)
 
 
 def _matching(state: State, shape: tuple[int, int]) -> list[Indices]:
     """Read off a finished search. In a cell that is left, any order will do."""
-    from . import reduction_kernel as compiled
-
     images = [np.zeros(count, dtype=np.intp) for count in shape]
     sides = state.cells[:, compiled.SIDE]
     for frame in state.frames[: state.counters[compiled.DEPTH]]:

@@ -14,7 +14,6 @@ from ..core.embedding import Embedding
 from ..core.errors import InputError
 from ..core.limits import row_blocks
 from .protocol import Protocol
-from .reduction_search import find_maps
 
 IndexMap: TypeAlias = Callable[[int], int] | Mapping[int, int] | Iterable[int]
 
@@ -181,6 +180,8 @@ def find_reduction(
     >>> el.find_reduction(el.families.singletons(7), disjoint) is None
     True
     """
+    from .reduction_search import find_maps
+
     jobs = arguments.job_count(n_jobs)
     with Budget(time_limit, progress, "Reduction") as budget:
         A, B = as_class(A), as_class(B)

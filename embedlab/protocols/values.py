@@ -34,7 +34,10 @@ def probability(value: object) -> Ratio:
         is_rounded = simple != 0 and abs(simple - exact) <= _ROUNDING_ERROR
         numerator, denominator = (simple if is_rounded else exact).as_integer_ratio()
     else:
-        raise InputError(f"{value!r} is not a probability: give True, False or a Fraction")
+        raise InputError(
+            f"{value!r} is not a probability: give a bool, a Fraction or a finite float, "
+            f"not this {type(value).__name__}"
+        )
     if not 0 <= numerator <= denominator:
         raise InputError(f"{value} is not a probability: it must lie between 0 and 1")
     return numerator, denominator
@@ -50,12 +53,17 @@ def distribution(value: object) -> list[tuple[Hashable, Ratio]]:
         common = math.lcm(denominator, bottom)
         numerator = numerator * (common // denominator) + top * (common // bottom)
         denominator = common
-    if numerator != denominator:
+    if numerator == denominator:
+        return chances
+    total = Fraction(numerator, denominator)
+    floats = sum(isinstance(chance, float) for chance in value.values())
+    if abs(total - 1) > floats * _ROUNDING_ERROR:
         raise InputError(
-            f"the probabilities of a step's messages sum to {Fraction(numerator, denominator)}, "
-            "not 1. Give every message its share, and use Fraction where floats would round"
+            f"the probabilities of a step's messages sum to {total}, not 1. "
+            "Give every message its share, and use Fraction where floats would round"
         )
-    return chances
+    # Floats such as p and 1 - p may miss 1 by their rounding, which is shared out among them all.
+    return [(message, (Fraction(*ratio) / total).as_integer_ratio()) for message, ratio in chances]
 
 
 def hashable(value: object, role: str) -> Hashable:
@@ -74,7 +82,7 @@ def hashable(value: object, role: str) -> Hashable:
 
 def input_list(name: str, inputs: int | Iterable[Hashable]) -> Sequence[Hashable]:
     """One player's possible inputs, from their number or a list of them."""
-    if not isinstance(inputs, Iterable):
+    if not np.iterable(inputs):
         inputs = range(whole_number(name, inputs))
     if isinstance(inputs, range):
         if inputs[sys.maxsize :]:
