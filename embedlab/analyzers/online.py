@@ -6,19 +6,18 @@ import itertools
 import reprlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..core import arguments, display, storage
-from ..core.budget import Budget, checkpoint
+from ..core import arguments, display
+from ..core.budget import Budget
 from ..core.concept_class import ClassLike, ConceptClass, as_class
 from ..core.embedding import Embedding
 from ..core.errors import InputError
 from ..core.witnesses import MistakeTree
 from .mistakes import mistake_bound
-from .perceptron import novikoff_bound
-from .perceptron_exact import Hypothesis, Points
+from .online_learners import Learner, as_learner
 
 _MAX_ROUNDS = 1_000_000
 
@@ -141,7 +140,7 @@ def play(
     rounds: list[_Round] = []
     player = None
     with Budget(time_limit, progress, "online game") as budget:
-        player = _player(C, learner)
+        player = as_learner(C, learner)
         if target is None:
             moves = _against_tree(C, player, tree or mistake_bound(C).witness)
         else:
@@ -162,90 +161,8 @@ def play(
     return Game(player.name, player.bound, target, columns, predictions, labels, status)
 
 
-class _Player(Protocol):
-    name: str
-    bound: int
-
-    def predict(self, column: int) -> int | None: ...
-
-    def learn(self, column: int, prediction: int | None, label: int) -> None: ...
-
-
-def _player(C: ConceptClass, learner: object) -> _Player:
-    if isinstance(learner, Embedding):
-        return _Perceptron(C, learner)
-    if isinstance(learner, str) and learner in ("halving", "standard_optimal"):
-        return _Halving(C) if learner == "halving" else _StandardOptimal(C)
-    raise InputError(
-        'the learner must be "halving", "standard_optimal", or an Embedding for the perceptron, '
-        f"not {reprlib.repr(learner)}"
-    )
-
-
-class _Perceptron:
-    name = "perceptron"
-
-    def __init__(self, C: ConceptClass, E: Embedding) -> None:
-        if not E.realizes(C):
-            raise InputError(
-                "the embedding does not realize this class (see its .errors), so the perceptron "
-                "has no bound: use el.perceptron for any labelled points"
-            )
-        self.bound = novikoff_bound(E)
-        self._hypothesis = Hypothesis(Points.embedded(E))
-
-    def predict(self, column: int) -> int | None:
-        score = self._hypothesis.score(column)
-        return int(score > 0) if score else None
-
-    def learn(self, column: int, prediction: int | None, label: int) -> None:
-        if prediction != label:
-            self._hypothesis.add(column, 2 * label - 1)
-
-
-class _Halving:
-    name = "Halving"
-
-    def __init__(self, C: ConceptClass) -> None:
-        self._columns = C._store.transposed()
-        self._possible = C._store.distinct_rows()[0]
-        self.bound = len(self._possible).bit_length() - 1
-
-    def _sides(self, column: int) -> tuple[storage.Indices, storage.Indices]:
-        ones = self._columns.dense(column, column + 1)[0, self._possible]
-        return self._possible[~ones], self._possible[ones]
-
-    def _weight(self, rows: storage.Indices) -> int:
-        return len(rows)
-
-    def predict(self, column: int) -> int:
-        zeros, ones = self._sides(column)
-        if len(zeros) == 0 or len(ones) == 0:
-            return int(len(ones) > 0)
-        return int(self._weight(ones) >= self._weight(zeros))
-
-    def learn(self, column: int, prediction: int | None, label: int) -> None:
-        self._possible = self._sides(column)[label]
-
-
-class _StandardOptimal(_Halving):
-    """Halving with each side weighed by its mistake bound."""
-
-    name = "standard optimal algorithm"
-
-    def __init__(self, C: ConceptClass) -> None:
-        super().__init__(C)
-        self._class = C
-        self.bound = int(mistake_bound(C).upper)
-
-    def _weight(self, rows: storage.Indices) -> int:
-        found = mistake_bound(self._class.select(rows))
-        checkpoint()
-        return int(found.value)
-
-
 def _against_row(
-    C: ConceptClass, player: _Player, target: int, sequence: Iterable[int] | None
+    C: ConceptClass, player: Learner, target: int, sequence: Iterable[int] | None
 ) -> Iterator[_Round]:
     labels = C._store.dense(target, target + 1)[0]
     correct = 0
@@ -258,7 +175,7 @@ def _against_row(
         yield column, prediction, label
 
 
-def _against_tree(C: ConceptClass, player: _Player, tree: MistakeTree) -> Iterator[_Round]:
+def _against_tree(C: ConceptClass, player: Learner, tree: MistakeTree) -> Iterator[_Round]:
     columns: list[int] = []
     labels: list[int] = []
     while len(labels) < tree.depth:
