@@ -7,17 +7,14 @@ from functools import cached_property, partial
 import numpy as np
 
 from embedlab.analyzers.exhaustive import mistake_kernels, shatter_kernels, sparse_shatter_kernels
-from embedlab.analyzers.exhaustive.lanes import LANES
 from embedlab.analyzers.exhaustive.layouts import (
     Bitsets,
     Lists,
     Matrix,
-    aligned_zeros,
     largest_first,
 )
 from embedlab.analyzers.exhaustive.tools import Words
 from embedlab.analyzers.exhaustive.workers import MILLISECOND, UNLIMITED, Outcome, Workers
-from embedlab.core.budget import checkpoint
 from embedlab.core.storage import word_count
 
 
@@ -51,8 +48,11 @@ class DimensionSearch:
 
     def _glance(self, size: int) -> Outcome:
         columns = self._columns
-        one_pass = columns.words.size if isinstance(columns, Bitsets) else 8 * len(columns.entries)
-        return self.exhaust(size, MILLISECOND // 8 + size * one_pass + (8192 << size))
+        if isinstance(columns, Bitsets):  # Each node of a tree reads the words that hold its rows.
+            reading = columns.words.size // 2 * min(1 << size, 64 * size)
+        else:
+            reading = 8 * len(columns.entries) * size
+        return self.exhaust(size, MILLISECOND // 8 + reading + (8192 << size))
 
     def settle(self, size: int) -> Outcome:
         """The answer for a size of 2 or more, however long it takes."""
@@ -127,14 +127,8 @@ class TreeSearch(DimensionSearch):
         if isinstance(columns, Lists):
             rows = columns.transposed(order)
             return np.zeros(0, np.int64), rows, rows.transposed(np.arange(self._m))
-        words = word_count(self._m)
-        blocks = aligned_zeros(-(-len(order) // LANES), words * LANES)
-        for lane in range(LANES):
-            checkpoint()
-            lines = order[lane::LANES]
-            blocks[: len(lines), lane::LANES] = columns.words[lines, :words]
         unused = Lists(np.zeros(1, np.int64), np.zeros(0, np.int32), 0)
-        return blocks.ravel(), unused, unused
+        return columns.interleaved(order), unused, unused
 
     def exhaust(self, size: int, fuel: int) -> Outcome:
         order, (blocks, rows, columns) = self._splitting(1), self._layout

@@ -76,6 +76,16 @@ class Bitsets:
             layout_kernels.transpose_bits(self.words, order, *step, columns)
         return Bitsets(columns, len(order))
 
+    def interleaved(self, order: Words) -> Words:
+        """These lines without their padding, word by word in blocks of eight. The rest is zeros."""
+        words = word_count(self.width)
+        blocks = aligned_zeros(-(-len(order) // LANES), words * LANES)
+        for start, stop in _steps(len(order), blocks.size):
+            for lane in range(LANES):
+                lines = self.words[order[start + lane : stop : LANES], :words]
+                blocks[start // LANES :][: len(lines), lane::LANES] = lines
+        return blocks.ravel()
+
     def distinct(self) -> Words:
         """The lines that repeat no earlier one."""
         halves = self.words.view(np.int32)
