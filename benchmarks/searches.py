@@ -141,7 +141,7 @@ def memory() -> Iterator[Row]:
 
 
 def command_line() -> Row:
-    run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
+    run = partial(subprocess.run, check=True, capture_output=True)
     command = [sys.executable, "-m", "embedlab", "rectangle", "plane:7", "2", "2"]
     run(command)
     ours = best_time(partial(run, command), seconds=4)
