@@ -524,6 +524,8 @@ def in_rectangle(M: Matrix, first: int, others: int, s: int, t: int) -> bool:
 
     if s == 1 or len(M.rows[first]) < t:
         return len(M.rows[first]) >= t
+    if M.m <= t * len(M.rows[first]):
+        return in_rectangle_row_by_row(M, first, others, s, t)
     stack = [(M.rows[first], keeping_enough(M.rows[first], others), s - 1)]
     for _ in M.timed(iter(stack.__len__, 0)):
         common, rows, missing = stack.pop()
@@ -536,6 +538,19 @@ def in_rectangle(M: Matrix, first: int, others: int, s: int, t: int) -> bool:
                 (common, rest, missing),
                 (narrower, keeping_enough(narrower, rest), missing - 1),
             )
+    return False
+
+
+def in_rectangle_row_by_row(M: Matrix, first: int, others: int, s: int, t: int) -> bool:
+    """The same question for s > 1, by intersecting rows: quicker when they are few and full."""
+    masks = [M.mask(i) for i in range(M.m) if others >> i & 1]
+    stack = [(M.mask(first), masks, len(masks), s - 1)]
+    for _ in M.timed(iter(stack.__len__, 0)):
+        common, masks, end, missing = stack.pop()
+        masks = [both for mask in masks[:end] if (both := common & mask).bit_count() >= t]
+        if masks and missing == 1:
+            return True
+        stack += [(masks[k], masks, k, missing - 1) for k in range(missing - 1, len(masks))]
     return False
 
 

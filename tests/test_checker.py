@@ -183,7 +183,7 @@ def test_the_plain_search_agrees_with_brute_force():
     rng = np.random.default_rng(0)
     for _ in range(400):
         n, (s, t) = int(rng.integers(1, 9)), rng.integers(1, 5, 2).tolist()
-        matrix, automorphisms = rng.random((rng.integers(1, 9), n)) < rng.random(), []
+        matrix, automorphisms = rng.random((rng.integers(1, 20), n)) < rng.random(), []
         if rng.random() < 0.5:
             matrix = np.array([np.roll(matrix[0], k) for k in range(n)])
             automorphisms = [[np.roll(range(n), -int(rng.integers(n))).tolist()] * 2]

@@ -73,3 +73,16 @@ def test_a_users_field_keeps_its_mode(mode):
     finite_field.cache_clear()
     el.projective_plane(8)
     assert field.ufunc_mode == mode
+
+
+def test_integers_mod_4_are_not_the_field():
+    C = el.projective_plane(4)
+    coordinates = np.array(C.column_labels)
+    assert baselines.has_2x2_by_gram(coordinates @ coordinates.T % 4 == 0)
+    assert (C.ones, baselines.has_2x2_by_gram(C.to_numpy())) == (105, False)
+
+
+@pytest.mark.parametrize(("p", "radius"), [(5, 1), (5, 0), (2, 1)])
+def test_the_refused_spheres_do_contain_a_3x3(p, radius):
+    points = np.indices((p, p, p)).reshape(3, -1).T
+    assert baselines.has_3x3_by_gram(((points[:, None] - points) ** 2).sum(axis=2) % p == radius)

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.budget import uncharged
 from ..core.storage import frozen
 
 Table: TypeAlias = NDArray[np.int32]
@@ -72,7 +73,8 @@ def finite_field(order: int) -> Field:
     if degree == 1:  # A prime field is the integers mod p, which spares the import of galois.
         mul = np.outer(elements, elements) % prime
     else:
-        with _interpreted(prime), _interpreted(order) as field:
+        # Importing galois compiles for a second or two.
+        with uncharged(), _interpreted(prime), _interpreted(order) as field:
             powers = np.asarray(field.primitive_element ** np.arange(order - 1), dtype=np.int64)
         mul = np.zeros((order, order), dtype=np.int64)
         exponents = np.add.outer(elements[:-1], elements[:-1]) % (order - 1)

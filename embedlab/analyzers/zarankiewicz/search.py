@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core import storage
-from ...core.budget import Budget, OutOfTime, uncharged
+from ...core.budget import Budget, OutOfTime
 from ...core.concept_class import Automorphism
 from ...core.storage import Bools
 from . import starts
@@ -63,8 +63,7 @@ class Search:
         for build in [] if self.settled else starts.geometries(m, n, s, t):
             if not self.settled:
                 budget.check()
-                with uncharged():  # Nearly all of it is the first import of galois.
-                    geometry = build()
+                geometry = build()
                 whole = geometry.to_numpy()
                 if s == t == 2:
                     self._planes.append(whole)
