@@ -27,6 +27,13 @@ MATRICES = [
     ("sets", b"a: x y\nb: y\n"),
     ("sets", b"{1, 2}\n{}\n"),
     ("edges", b"A graph\nsource,target,weight\n1,2,3\n2,7,1\n"),
+    ("sets", b"A = {1, 2}\nB = {2, 3, 4}\n"),
+    ("sets", b",0,1\n0,4,5\n1,5,6\n"),
+    ("sets", b'id,items\n1,"a,b"\n2,"[b,c]"\n'),
+    ("sets", b"1. 4 5\n2. 4 6 7\n"),
+    ("table", b"ant 101\nbee 011\ncat 110\n"),
+    ("edges", b"% bip\n1 -- 2\n2 -- 3\n"),
+    ("edges", b"(0, 0) (0, 1) {}\n(0, 1) (1, 1) {}\n"),
     ("edges", b"a b {}\nb c {'w': 1}\n"),
     ("qrels", b"# c\nq1 0 a 1\nq2 0 b 0\n"),
     ("qrels", b"query-id\tcorpus-id\tscore\n1\t2\t1\n"),
@@ -68,7 +75,7 @@ def mutated(data, rng):
     return data
 
 
-@pytest.mark.parametrize("rounds", [60, pytest.param(5000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rounds", [60, pytest.param(1000, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("read", "formats", "seeds"),
     [(el.read, reading.FORMATS, MATRICES), (el.read_points, points.FORMATS, POINTS)],

@@ -4,6 +4,7 @@ import itertools
 import json
 
 import networkx as nx
+import pandas as pd
 import pytest
 
 import embedlab as el
@@ -52,11 +53,83 @@ def test_sets_have_the_points_that_occur_in_natural_order(read):
         lines([[f"{point:.3e}" for point in row] for row in PLANE]),
         "".join(f"{set(row)},\n" for row in PLANE),
         f"blocks := {PLANE};",
+        str([frozenset(row) for row in PLANE]),
+        "The plane\n" + "".join(f"L{i} = {set(row)}\n" for i, row in enumerate(PLANE)),
+        "v=31, k=6\n" + lines(PLANE),
+        "p1 p2 p3 p4 p5 p6\n" + lines(PLANE),
     ],
-    ids=range(11),
+    ids=range(15),
 )
 def test_a_design_is_recognised(read, text):
     assert read(text) == el.ConceptClass.from_sets(PLANE)
+
+
+@pytest.mark.parametrize("header", [None, True])
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda frame: frame.to_csv(),
+        lambda frame: frame.add_prefix("V").to_csv(sep="\t"),
+        lambda frame: frame.add_prefix("V").to_csv(sep=" ", quoting=2, index_label=False),
+    ],
+    ids=["numbered", "named", "R"],
+)
+def test_the_index_of_a_data_frame_is_no_point(read, save, header):
+    for format, rows in [
+        ("sets", FANO),
+        ("edges", [row[:2] for row in FANO]),
+        ("qrels", [[*row[:2], 1] for row in FANO]),
+    ]:
+        C = read(save(pd.DataFrame(rows)), format=format, header=header)
+        assert read(lines(rows), format=format) == C
+
+
+def test_named_sets(read):
+    for text in ("TID,Items\nt1,x,y\nt2,y,z,w\n", "t1: {x, y}\nt2: {y, z, w}\n"):
+        C = read(text, format="sets")
+        assert (bits(C), C.row_labels) == ("0110 / 1011", ("t1", "t2"))
+    assert read("key,lock\nlock,door\ndoor,key\n", format="sets").shape == (3, 3)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1. 4 5 6\n2. 4 7\n",
+        "1) 4, 5, 6\n2) 4, 7\n",
+        "1\t4 5 6\n2\t4 7\n",
+        'TID,Items\n1,"4,5,6"\n2,"4,7"\n',
+        pd.Series([[4, 5, 6], [4, 7]], [1, 2], name="points").to_csv(),
+    ],
+)
+def test_the_number_of_a_set_is_no_point(read, text):
+    C = read(text, format="sets")
+    assert (bits(C), C.row_labels, C.column_labels) == ("1110 / 1001", (1, 2), (4, 5, 6, 7))
+
+
+def test_braces_and_names_tell_sets(read):
+    assert read("".join(f"{set(row)}\n" for row in FANO)) == el.ConceptClass.from_sets(FANO)
+    assert bits(read("a: 2 3 4\nb: 3 4 5\n")) == "1110 / 0111"
+    assert bits(read(str([set(), {2}, {2, 3}]), format="sets")) == "00 / 10 / 11"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("t1\ta,b,c\nt2\ta,d\n", "line 1.*one point or several"),
+        ("nr,a,b,c\n1,4,5,6\n2,4,7,8\n", "line 1.*number the sets"),
+        ("a b c\nb,c d\nc d e\n", "line 2.*stray separator"),
+        ("a: x y\nb x z\nc: y z\n", "line 2.*name"),
+        ("1. 4 5\n2. 4 6\n3 5 6\n", "line 3.*name"),
+        ("124\n235\n346\n", "line 1.*spaces between"),
+        ("inf 0 1 3\n1 2 4 5\n2 3 5 6\n", "line 1.*names=True"),
+        ("ann, bob, cy}\n{ann, dee}\n{bob, dee}\n", "line 1.*bracket"),
+        ("{ann, bob}\n{ann, dee}\n{bob, dee\n", "line 3.*bracket"),
+        ("A = {ann, bob, cy\nB = {ann, dee}\nC = {bob, dee}\n", "line 1"),
+    ],
+)
+def test_doubtful_sets(read, text, message):
+    with pytest.raises(el.InputError, match=message):
+        read(text, format="sets")
 
 
 def test_baskets_and_empty_sets(read):
@@ -122,11 +195,32 @@ def test_two_spellings_are_not_two_names_unasked(read, other, format):
         "sep=;\nId;Target;Source;Type\n7;2;0;Undirected\n8;1;2;\n",
         "weight target source\n5 2 0\n6 1 2\n",
         "# FromNodeId\tToNodeId\n0\t2\n2 1\n",
+        "% sym positive\n% 2 3 3\n0 2 1 1234567\n2 1 4 1234569\n",
         "0 2 {}\n2 1 {'weight': 4}\n",
     ],
 )
 def test_edges_that_say_what_they_are(read, text):
     assert bits(read(text)) == "001 / 001 / 110"
+
+
+@pytest.mark.parametrize(
+    "text", ["0 -- 2\n2 -- 1\n", "0 -> 2\n2 -> 1\n", "[(0, 2, None), (1, 2, None)]"]
+)
+def test_marks_are_no_vertices(read, text):
+    assert bits(read(text, format="edges")) == "001 / 001 / 110"
+
+
+def test_konect_says_which_graphs_are_bipartite(read):
+    text = "% bip unweighted\n% 3 2 3\n1 1\n1 2\n2 3\n"
+    assert bits(read(text)) == "110 / 001"
+    assert read(text, bipartite=False).shape == (3, 3)
+
+
+def test_vertices_that_are_tuples(read):
+    graph = nx.grid_2d_graph(2, 3)
+    for data, names in ((True, False), (False, True)):
+        C = read("\n".join(nx.generate_edgelist(graph, data=data)), format="edges", names=names)
+        assert el.ConceptClass.from_networkx(graph) == C
 
 
 def test_an_accent_is_the_same_however_it_is_stored(read):
@@ -182,7 +276,12 @@ def test_edge_weights_are_not_entries(read, tmp_path):
         ("0,1\n1,\n2,3\n", "line 2.*empty"),
         ("0 1\n1 2 3\n2 3\n", "line 2"),
         ("p edge 3 2\ne 1 2\ne 2 3\n", "DIMACS"),
-        ("% bip unweighted\n1 1\n1 2\n", "bipartite=True"),
+        ("1: 2 3\n2: 1 3\n3: 1 2\n", "line 1.*neighbours"),
+        ("e 1 2\ne 2 3\n", "line 1.*DIMACS"),
+        (lines([[v, *sorted({0, 1, 2, 3} - {v})] for v in (3, 2, 1, 0)]), "line 1.*neighbours"),
+        ("id,u,v\n1,5,7\n2,7,9\n", "line 1.*number the edges"),
+        ("(0, 0) (0, 1)\n(0, 0) (1, 0)\n", "line 1.*names=True"),
+        (",bob\nann,cy\nbob,cy\n", "line 1"),
     ],
 )
 def test_doubtful_edges(read, text, message):
@@ -248,6 +347,7 @@ def test_qrels_variants(tmp_path, text):
         ("q1 0 a 1\nq1 0 a 0\n", "line 2.*both relevant and not"),
         ("q1 0 a 0.5\n", "line 1.*min_grade"),
         ("q1 Q0 a 1 9.5 bm25\n", "ranking"),
+        ("score,docid,qid\n1,a,q1\n1\n1,b,q2\n", "line 3"),
         ("qid,docid,score\nq1,,1\n", "line 2.*empty"),
         ('{"qid": 1, "docid": 2, "score": 1}\n{"qid": 1, "docid": 3}\n', "line 2"),
         ('{"qid": 1, "docid": 2, "score": NaN}\n', "line 1"),

@@ -118,9 +118,25 @@ def test_data_frames(read):
     )
     assert len(read(frame.to_csv(), id_columns="none")[0][0]) == 4
     bare = pd.DataFrame(POINTS).to_csv(index=False)
+    assert read(bare) == read(bare, header=True) == (POINTS, None)
     with pytest.raises(el.InputError, match=r"line 1.*header=True"):
-        read(bare)
-    assert read(bare, header=True) == (POINTS, None)
+        read("0,1,2\n4,7,3\n8,2,5\n6,6,9\n")
+
+
+def test_numbers_as_headings_are_not_a_point(read):
+    text = text_of([[400, 450, 500, "kind"], *cells(), *cells()])
+    with pytest.raises(el.InputError, match=r"line 1.*header=True"):
+        read(text, positive="yes")
+    assert read(text, header=True) == (POINTS * 2, SIGNS * 2)
+
+
+def test_a_gap_in_the_first_cell_makes_no_header(read):
+    with pytest.raises(el.InputError, match=r"line 1.*missing"):
+        read(text_of([["", 1, 2, 0], *cells(("0", "1"))]))
+
+
+def test_a_title_with_a_comma(read):
+    assert read("Measurements, 2020\n" + text_of(cells(header=True))) == (POINTS, SIGNS)
 
 
 @pytest.mark.parametrize("gap", ["", "?", "NA", "nan"])
@@ -158,6 +174,11 @@ def test_libsvm(read, zero_based):
     file = io.BytesIO()
     dump_svmlight_file(POINTS, SIGNS, file, zero_based=zero_based, comment="made up")
     assert read("\ufeff" + file.getvalue().decode().replace("\n", "\r\n")) == (POINTS, SIGNS)
+
+
+@pytest.mark.parametrize("comment", [" #docid = 3", " # page, 3", "#x"])
+def test_libsvm_comments(read, comment):
+    assert read(f"+1 1:0.5 2:1{comment}\n-1 2:3{comment}\n") == ([[0.5, 1], [0, 3]], [1, -1])
 
 
 def test_npy_is_memory_mapped(tmp_path):

@@ -89,6 +89,17 @@ def test_variants_give_the_clean_result(read, habit):
         "M = [1 0 1 1; 0 1 1 0;\n 1 1 0 0];",
         "{{1,0,1,1},{0,1,1,0},{1,1,0,0}}",
         "Matrix([\n[1, 0, 1, 1],\n[0, 1, 1, 0],\n[1, 1, 0, 0]])",
+        "A =\n\n   1   0   1   1\n   0   1   1   0\n   1   1   0   0\n",
+        "1 0 1 1;\n0 1 1 0;\n1 1 0 0;\n",
+        "H4\n1-11\n-11-\n11--\n",
+        "ant 1011\nbee 0110\ncat 1100\n",
+        "name,signs\nant,+-++\nbee,-++-\ncat,++--\n",
+        "[1 0|1 1]\n[0 1|1 0]\n[---+---]\n[1 1|0 0]\n",
+        "[1  0  1  1]\n[          ]\n[0  1  1  0]\n[          ]\n[1  1  0  0]\n",
+        "|a|b|c|d|\n|-|-|-|-|\n|1|-1|1|1|\n|-1|1|1|-1|\n|1|1|-1|-1|\n",
+        "V1 V2 V3 V4\n1 1 0 1 1\n2 0 1 1 0\n3 1 1 0 0\n",
+        "2020,2021,2022,2023\n1,0,1,1\n0,1,1,0\n1,1,0,0\n",
+        "student,a,b,c,d\n307,1,0,1,1\n52,0,1,1,0\n418,1,1,0,0\n",
         str(MATRIX),
         str(np.array(MATRIX, dtype=float)),
         str(np.array(MATRIX, dtype=bool)),
@@ -160,6 +171,11 @@ def test_a_slip_in_any_cell_is_an_error_with_its_line(read, slip, shape):
         ("[[1 0]\n [0 1]", "line 2.*not closed"),
         ("[[1, 0],\n [0,, 1]]", "line 2.*empty"),
         ("[1 0]\n0 1\n[1 1]", "line 2"),
+        ("[[1 0]\n [0 1]]\n[[1 1]\n [0 1]]", "line 3.*second matrix"),
+        ("[\n[1 0]  [0 1]\n[0 1], [1 0]\n]", "line 2.*side by side"),
+        ("ant 1011\nbee 01l0\ncat 1100\n", "line 2"),
+        ("ant 1O11\nbee 0110\ncat 1100\n", "line 1"),
+        ("New York City 1 0\nRome 0 1\nOslo 1 1\n", "line 1"),
         ("[[[1 0]]]", "line 1"),
         ("a,b,c\n", "no row"),
         ("# nothing\n\n", "no data"),
@@ -186,12 +202,24 @@ def test_options_settle_what_is_in_doubt(read):
         read("0,1,2\n1,0,1\n0,0,1\n")
     assert read("0,1,2\n1,0,1\n0,0,1\n", header=True).shape == (2, 3)
     numbered = "1,0,1\n2,1,1\n3,0,0\n4,1,0\n"
-    for options in ({}, {"binarize": "nonzero"}):
-        with pytest.raises(el.InputError, match="row_labels=True"):
-            read(numbered, **options)
-    assert read(numbered, row_labels=True).row_labels == (1, 2, 3, 4)
+    with pytest.raises(el.InputError, match="row_labels=True"):
+        read(numbered, binarize="nonzero")
+    with pytest.raises(el.InputError, match=r"line 3.*row_labels=True"):
+        read("0,0,1\n1,1,1\n2,0,0\n")
+    assert read(numbered).row_labels == read(numbered, row_labels=True).row_labels == (1, 2, 3, 4)
     assert read(numbered, row_labels=False, binarize="nonzero").shape == (4, 3)
     assert read(",0,1\n0,1,0\n1,1,1\n", header=True).to_numpy().tolist() == [[1, 0], [1, 1]]
+
+
+@pytest.mark.parametrize("columns", [1, 2, 3])
+def test_narrow_data_frames(read, columns):
+    matrix = np.array(MATRIX)[:, :columns]
+    assert read(pd.DataFrame(matrix).to_csv()) == el.ConceptClass(matrix)
+
+
+def test_an_error_says_which_format_was_guessed(read):
+    with pytest.raises(el.InputError, match=r'line 2.*read as format="table"'):
+        read("1,0,1\n0,2,1\n")
 
 
 def test_only_utf8_is_text(tmp_path):

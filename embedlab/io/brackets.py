@@ -15,6 +15,7 @@ _CLOSES = re.compile(r"[\]})][,;]*\s*$")
 _SUFFIX = re.compile(r"(?:,\s*(?:shape=\([\d, ]*\)|dtype=[\w.']+))*\)[\s;]*$")
 _PIECE = re.compile(r"[\[\]{}()]|[^\[\]{}()]+")
 _CELL = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,|]+)""")
+_PYTHON_SET = re.compile(r"\b(?:frozen)?set\((?:\{([^{}]*)\})?\)")
 _EMPTY_CELL = re.compile(r"(?:^|,)\s*,")
 
 
@@ -22,6 +23,7 @@ def bracketed(lines: Sequence[Line]) -> Grid | None:
     """The rows inside the brackets, below any title; or None if the lines are not in brackets."""
     if not lines or not _CLOSES.search(lines[-1].text[-200:]):
         return None
+    lines = [Line(number, _PYTHON_SET.sub(r"{\1}", text)) for number, text in lines]
     start = next((i for i, line in enumerate(lines) if _opens(line.text)), None)
     if start is None:
         return None
@@ -33,8 +35,16 @@ def bracketed(lines: Sequence[Line]) -> Grid | None:
     if "(" in opening[0]:
         text = text[:-200] + _SUFFIX.sub("", text[-200:])
     rows = _rows(text, [line.number for line in lines[start:]])
+    for line in lines[:start]:
+        check_paired(*line)
     check_titles(cut(lines[:start], SPACE), usual_width(rows))
     return Grid(rows, SPACE)
+
+
+def check_paired(line: int, text: str) -> None:
+    """Refuse a row that has lost a bracket, which would otherwise pass for a name or a title."""
+    if text.count("{") != text.count("}") or text.count("[") != text.count("]"):
+        raise fault(line, f"a bracket in {shown(text)} has no partner; add it")
 
 
 def _opens(text: str) -> bool:
@@ -51,6 +61,8 @@ def _rows(text: str, numbers: list[int]) -> list[Row]:
         closes = piece in "]})"
         if piece in "[{(" or (closes and inside is None):
             _check_blank(inside or "", numbers[line])
+            if deepest == 2 and not depth and not closes:
+                raise fault(numbers[line], "a second matrix starts here; keep one")
             depth += -1 if closes else 1
             inside, opened = (None if closes else ""), line
         elif closes:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..core.errors import InputError
-from .source import Line, fault
+from .source import NO_DATA, Line, fault
 from .tokens import is_value
 
 SPACE = " "
@@ -43,8 +43,10 @@ def split(lines: Sequence[Line]) -> Grid:
         lines = lines[1:]
     separator = _separator(lines)
     rows = [row for row in cut(lines, separator) if any(row.cells)]
+    if separator == "|" and len(rows) > 2 and _is_markdown_rule(rows[1], rows[2:]):
+        del rows[1]
     if not rows:
-        raise InputError("there is no data: the file is empty or holds only comments")
+        raise InputError(NO_DATA)
     if separator != SPACE:
         start = min(_indent(row.cells) for row in rows)
         stop = max(len(row.cells if row.cells[-1] else row.filled) for row in rows)
@@ -89,7 +91,7 @@ def cut(lines: Sequence[Line], separator: str) -> Iterator[Row]:
         number, text = lines[index]
         index += 1
         if '"' not in text:
-            cells = text.split() if separator == SPACE else text.split(separator)
+            cells = _cells(text, separator)
             if separator == "\t" and len(cells) == 1 and all(map(is_value, text.split())):
                 cells = text.split()  # An editor has turned this line's tabs into spaces.
         elif separator == SPACE:
@@ -97,6 +99,11 @@ def cut(lines: Sequence[Line], separator: str) -> Iterator[Row]:
         else:
             cells, index = _quoted_cells(lines, index - 1, separator)
         yield Row(number, text, list(map(str.strip, cells)))
+
+
+def _cells(text: str, separator: str) -> list[str]:
+    """Between spaces, a semicolon ends the row, as it does in MATLAB."""
+    return text.rstrip().removesuffix(";").split() if separator == SPACE else text.split(separator)
 
 
 def _quoted_cells(lines: Sequence[Line], start: int, separator: str) -> tuple[list[str], int]:
@@ -115,6 +122,12 @@ def _quoted_cells(lines: Sequence[Line], start: int, separator: str) -> tuple[li
         raise fault(lines[start].number, "a quotation mark is not closed; close it") from None
 
 
+def _is_markdown_rule(row: Row, below: list[Row]) -> bool:
+    """Single dashes may also be a row of a table of signs."""
+    signs = "--" not in row.text and any("+" in other.cells for other in below)
+    return not signs and not row.text.strip("|:- ")
+
+
 def _indent(cells: list[str]) -> int:
     return 0 if cells[0] else next(index for index, cell in enumerate(cells) if cell)
 
@@ -128,11 +141,7 @@ def _separator(lines: Sequence[Line]) -> str:
         using = len(texts) if separator == SPACE else sum(separator in text for text in texts)
         if not using or 2 * using < len(texts):
             continue
-        cells = [
-            cell.strip()
-            for text in texts
-            for cell in text.split(None if separator == SPACE else separator)
-        ]
+        cells = [cell.strip() for text in texts for cell in _cells(text, separator)]
         values = sum(map(is_value, cells))
         text = len(cells) - cells.count("") - values
         if least_text is None or (text < least_text and values > most_values):

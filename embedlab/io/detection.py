@@ -11,7 +11,9 @@ from . import alist, arrays, edges, graph6, mtx, qrels, table
 from .brackets import bracketed
 from .cells import SPACE, Row, sample, split, usual_width
 from .entries import BINARIZE
+from .json_lines import is_json
 from .names import are_numbered
+from .set_names import without_assignments, without_labels
 from .source import Source, shown
 from .tokens import is_entry, is_number, is_value, whole
 
@@ -50,17 +52,19 @@ def declared_format(source: Source) -> str | None:
 
 def guessed_format(source: Source, any_value: bool) -> str:
     """The one format that the lines fit. With `any_value`, any number may be an entry."""
-    if table.states_its_layout(source):
+    if table.layout_comment(source):
         return "table"
-    if qrels.is_json(source):
+    if is_json(source):
         return "qrels"
     if source.suffix not in _TABULAR and graph6.looks_like_graph6(source):
         return "graph6"
     if alist.starts_like_alist(source):
         return "alist"
-    enclosed = bracketed(source.lines)
+    lines, assigned = without_assignments(source.lines)
+    enclosed = bracketed(lines)
     rows, separator = enclosed or split(source.lines[:20] + source.lines[20:][-100:])
     rows = [row._replace(cells=row.filled[:1000]) for row in rows[:20] + rows[20:][-100:]]
+    rows = rows if any_value else table.with_runs_spread(rows)
     recent = [row for row in sample(rows) if row.cells]
     if not recent or _holds_runs(recent):
         return "table"
@@ -75,6 +79,8 @@ def guessed_format(source: Source, any_value: bool) -> str:
         fitting = ["qrels", "table"]
     elif any_value or share > 0.85:
         fitting = ["table"]
+    elif assigned or _written_as_sets(recent, lines[-1].text):
+        fitting = ["sets"]
     else:
         fitting = _fitting(recent, separator, source.suffix in _TABULAR, share)
     if len(fitting) > 1:
@@ -89,6 +95,14 @@ def _ambiguity(fitting: list[str], rows: Sequence[Row]) -> InputError:
     if odd and "table" in fitting:
         choices += f"; in a table, correct line {odd[0].number}: {shown(odd[1])}, or {BINARIZE}"
     return InputError(f"the lines can be read in more than one way; pass {choices}")
+
+
+def _written_as_sets(rows: Sequence[Row], last: str) -> bool:
+    """Whether the lines are in braces, or follow ``name:``; pairs may still be edges."""
+    bare, names = without_labels(list(rows))
+    marked = bool(names) or last.rstrip(" ,;]").endswith("}")
+    distinct = all(len(set(row.cells)) == len(row.cells) for row in bare)
+    return marked and distinct and len(rows) > 1 and any(len(row.cells) != 2 for row in bare)
 
 
 def _holds_runs(rows: Sequence[Row]) -> bool:

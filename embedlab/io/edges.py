@@ -12,8 +12,9 @@ from ..core.concept_class import ConceptClass
 from ..core.errors import InputError
 from . import titles
 from .brackets import bracketed
-from .cells import SPACE, Row, check_width, sample, split, usual_width, wrong_width
+from .cells import SPACE, Grid, Row, check_width, sample, split, usual_width, wrong_width
 from .entries import BINARIZE
+from .frames import without_index
 from .names import (
     BOTH,
     FIRST,
@@ -31,15 +32,17 @@ _ENDS = [
     re.compile(r"(target|dst|dest|destination|to|end)(node)?(id)?|(node|vertex|id)[2b]"),
 ]
 _WEIGHTS = ("weight", "value", "sign", "rating")
+_TUPLE = r"\([^()]*\)"
+_TUPLES = re.compile(rf"\s*{_TUPLE}[\s,;]+{_TUPLE}\s*")
 
 
 def looks_like_edges(source: Source, rows: list[Row]) -> bool:
-    """Whether the file says so: in a header, maybe a comment, or as networkx's attributes do."""
+    """Whether the file says so: in a header, maybe a comment, or as networkx and KONECT do."""
     comments = [line.text[:200].split()[1:] for line in source.comments[:20]]
     width, last = usual_width(sample(rows)), source.lines[-1]
     headers = [row.cells for row in rows[:20]] + comments
     named = any(_named_columns(cells) for cells in headers if 0 <= len(cells) - width <= 2)
-    return named or _without_attributes(last) != last
+    return named or _without_attributes(last) != last or _konect_kind(source) is not None
 
 
 def read_edges(
@@ -51,14 +54,17 @@ def read_edges(
     names: bool = False,
     binarize: str | None = None,
 ) -> ConceptClass:
+    if bipartite is None:
+        bipartite = _konect_kind(source) == "bip"
     if closed and bipartite:
         raise InputError("closed=True needs one set of vertices, and bipartite=True has two")
-    if bipartite is None and any(re.match(r"% bip\b", line.text) for line in source.comments[:1]):
-        raise InputError("the first line calls the graph bipartite; pass bipartite=True or False")
     lines = list(map(_without_attributes, source.lines))
-    enclosed = bracketed(lines)
-    rows, separator = enclosed or split(lines)
+    enclosed = _between_tuples(lines, names or lines != source.lines) or bracketed(lines)
+    grid = enclosed or split(lines)
+    rows, separator = _without_marks(grid.rows), grid.separator
     named = None if header is False else _by_header(rows)
+    if not named and not enclosed and (indexed := without_index(grid, header)):
+        named = indexed[0]
     rows = named or rows
     numbered = not names and are_numbered(rows, BOTH)
     width = max(2, usual_width(sample(rows)))
@@ -66,6 +72,8 @@ def read_edges(
         rows = _below_titles(rows, width, separator, numbered, header)
     for row in rows:
         check_width(row, width)
+    if not named and not names:
+        _check_ends_come_first(rows)
     present = _present(rows, width, binarize)
 
     places = partial(positions, rows, numbered=numbered, as_typed=names)
@@ -79,6 +87,53 @@ def read_edges(
         i, j = np.concatenate([*ends, loops]), np.concatenate([*ends[::-1], loops])
     store = storage.from_pairs((len(row_labels), len(column_labels)), i, j)
     return ConceptClass(store, row_labels, column_labels)
+
+
+def _konect_kind(source: Source) -> str | None:
+    found = re.match(r"% *(bip|a?sym)\b", source.comments[0].text) if source.comments else None
+    return found[1] if found else None
+
+
+def _between_tuples(lines: list[Line], certain: bool) -> Grid | None:
+    """Edges such as ``(0, 0) (0, 1)``, which networkx writes for a grid."""
+    if len(lines) < 2 - certain or not all(_TUPLES.fullmatch(text) for _, text in lines):
+        return None
+    if not certain:
+        raise fault(
+            lines[0].number,
+            "this may be two edges, or one edge between two tuples; put one edge on each line, "
+            "or pass names=True if the vertices are tuples",
+        )
+    return Grid([Row(number, text, re.findall(_TUPLE, text)) for number, text in lines], SPACE)
+
+
+def _without_marks(rows: list[Row]) -> list[Row]:
+    """Drop the line or arrow in ``1 -- 2``, and the label in Sage's ``(1, 2, None)``."""
+    for place, marks in ((1, ("-", "--", "->", "<->")), (2, ("None",))):
+        if all(len(row.cells) > 2 and row.cells[place] in marks for row in rows[-2:]):
+            for row in rows:
+                if len(row.cells) > 2 and row.cells[place] in marks:
+                    del row.cells[place]
+    return rows
+
+
+def _check_ends_come_first(rows: list[Row]) -> None:
+    """Refuse lines whose first two cells may be something other than the ends of an edge."""
+    firsts, recent = {row.cells[0] for row in rows}, [row.filled for row in sample(rows)]
+    numbers_follow = all(len(cells) > 2 and is_number(cells[1]) for cells in recent)
+    if len(rows) > 1 and firsts in ({"e"}, {"a"}) and numbers_follow:
+        doubt = "be an edge in DIMACS form; remove its letter"
+    elif all(cells[0].endswith(":") for cells in recent) or (
+        len(firsts) == len(rows)
+        and all(len(cells) == len(firsts.intersection(cells)) > 3 for cells in recent)
+    ):
+        doubt = "list the neighbours of a vertex; write one edge a line"
+    else:
+        return
+    raise fault(
+        rows[0].number,
+        f"{shown(rows[0].text)} may {doubt}, or pass names=True if it starts with the two ends",
+    )
 
 
 def _without_attributes(line: Line) -> Line:
@@ -132,15 +187,19 @@ def _below_titles(
     if not rows:
         raise InputError("there is a header but no edge; pass header=False if it is the only edge")
     for row in above:
+        if len(row.filled) == width > 2 and folded(row.cells[0]) in ("id", "index", "edge"):
+            raise fault(
+                row.number,
+                "the first column may number the edges; head the two ends source and target, "
+                "or pass header=True if they come first",
+            )
         if not _is_title(row, rows, separator, numbered):
             raise titles.not_a_title(row)
     if header is None and not numbered:
         check_first_row(rows, separator, BOTH)
     elif header is None and _states_sizes(rows[0], rows[1:], exactly=False):
-        raise fault(
-            rows[0].number,
-            f"{shown(rows[0].text)} may be an edge, or count the vertices and the edges; "
-            "pass header=True to skip it, or header=False to keep it",
+        raise titles.header_or_data(
+            rows[0], f"{shown(rows[0].text)} may be an edge, or count the vertices and the edges"
         )
     return rows
 

@@ -8,7 +8,7 @@ from ..core import arguments
 from ..core.concept_class import ConceptClass
 from ..core.errors import InputError
 from ..core.limits import require_at_most
-from .source import Line, Source, fault, shown
+from .source import NO_DATA, Line, Source, fault, shown
 
 MAX_VERTICES = 4096
 _HEADER = ">>graph6<<"
@@ -25,7 +25,7 @@ def read_graph6(source: Source, *, index: int | None = None, closed: bool = Fals
 
     graphs = _graphs(source.lines)
     if not graphs:
-        raise InputError("there is no graph: the file is empty or holds only comments")
+        raise InputError(NO_DATA)
     if index is None and len(graphs) > 1:
         raise InputError(
             f"there are {len(graphs):,} graphs; choose one with index=0 to index={len(graphs) - 1}"

@@ -18,7 +18,7 @@ from ..core.limits import require_class_size
 from . import labels
 from .entries import BINARIZE, first_misfit
 from .source import Line, Source, check_lines, fault, shown
-from .tokens import whole
+from .tokens import PLAIN_NUMBER, whole
 
 _BANNER = re.compile(
     r"%+\s*matrixmarket\s+matrix\s+(coordinate|array)\s+(pattern|integer|real|double|complex)"
@@ -26,7 +26,7 @@ _BANNER = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _INDEX = r"0*[1-9]\d{0,8}"
-_NUMBER = r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf))"
+_NUMBER = rf"(?:{PLAIN_NUMBER}|[-+]?(?i:inf))"
 
 
 def has_banner(source: Source) -> bool:

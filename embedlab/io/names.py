@@ -1,4 +1,4 @@
-"""The names of points, vertices, queries and documents, and the class that pairs of them make."""
+"""The names of points, vertices, queries and documents, and their order."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ..core.coercion import natural_order
 from .cells import SPACE, Row, sample
 from .source import fault, shown
+from .titles import header_or_data
 from .tokens import is_number, is_word, whole
 
 ALL, FIRST, SECOND, BOTH = slice(None), slice(1), slice(1, 2), slice(2)
@@ -75,6 +76,12 @@ def _labels(rows: Sequence[Row], part: slice, as_typed: bool) -> dict[str, Hasha
     labels = {cell: unicodedata.normalize("NFC", cell) for cell in cells}
     spellings: dict[str, str] = {}
     for cell in cells if len(cells) <= _TYPED_BY_HAND else ():
+        pieces = re.findall(r"[^,;]+", cell)
+        if pieces != [cell] and all(piece in labels for piece in pieces):
+            raise fault(
+                _first_line(rows, part, cell),
+                f"{shown(cell)} seems to hold a stray separator; correct it, or {_AS_TYPED}",
+            )
         # Single letters such as a and A are meant to differ.
         other = spellings.setdefault(loosely(cell) if len(cell) > 1 else cell, cell)
         if labels[other] != labels[cell]:
@@ -111,10 +118,9 @@ def check_first_row(rows: Sequence[Row], separator: str, part: slice = ALL) -> N
     counts = Counter(filter(None, _cells(rows, part)))
     others_recur = any(count > 1 for count in counts.values())
     if all(counts[cell] == 1 for cell in first) and (others_recur or separator != SPACE):
-        raise fault(
-            rows[0].number,
-            f"no name in {shown(rows[0].text)} occurs again, so it may be a header or a title; "
-            "pass header=True to skip it, or header=False to keep it",
+        raise header_or_data(
+            rows[0],
+            f"no name in {shown(rows[0].text)} occurs again, so it may be a header or a title",
         )
 
 

@@ -18,13 +18,15 @@ from . import arrays
 from .options import check_options, checked_choice, given
 from .point_labels import signs_of
 from .point_tables import read_csv
-from .source import Source, fault, shown
+from .source import NO_DATA, Line, Source, fault, shown
+from .tokens import PLAIN_NUMBER
 
 Labelled: TypeAlias = tuple[Any, NDArray[np.int64] | None]
 
 MAX_NPY_BYTES = 2**42
-_NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
-_LIBSVM_LINE = re.compile(rf"\s*{_NUMBER}(?:\s+qid:\d+)?(?:\s+\d{{1,9}}:{_NUMBER})*\s*", re.ASCII)
+_LIBSVM_LINE = re.compile(
+    rf"\s*{PLAIN_NUMBER}(?:\s+qid:\d+)?(?:\s+\d{{1,9}}:{PLAIN_NUMBER})*\s*", re.ASCII
+)
 
 
 def read_points(path: PathLike, *, format: str | None = None, **options: Any) -> Labelled:
@@ -113,9 +115,9 @@ def _read_libsvm(source: Source, *, positive: object = None) -> Labelled:
     import scipy.sparse
     from sklearn.datasets import load_svmlight_file
 
-    lines = source.lines
+    lines = [Line(number, text.partition("#")[0]) for number, text in source.lines]
     if not lines:
-        raise InputError("there is no data: the file is empty or holds only comments")
+        raise InputError(NO_DATA)
     # scikit-learn's messages name no line.
     for number, text in lines:
         if not _LIBSVM_LINE.fullmatch(text):

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -19,6 +17,8 @@ from ..core.errors import InputError
 from ..core.files import PathLike
 from . import labels, titles
 from .cells import Row, check_width, sample, split, usual_width
+from .frames import without_index
+from .json_lines import is_json, record_of
 from .names import FIRST, SECOND, folded, positions
 from .source import Line, Source, fault, shown
 from .tokens import is_number, number
@@ -28,11 +28,6 @@ _FIELDS = {
     "corpus-id": re.compile(r"(corpus|doc|document|passage|d|p)id|doc(ument|no)?"),
     "score": re.compile(r"score|rel(evance|evancy|evant)?|grade|label|judge?ment"),
 }
-
-
-def is_json(source: Source) -> bool:
-    start = "".join(line.text[:200] for line in source.lines[:3])
-    return re.match(r'[\s\[]*\{\s*"[^"]*"\s*:', start) is not None
 
 
 def has_qrels_header(rows: Sequence[Row]) -> bool:
@@ -107,9 +102,12 @@ def _places(names: Sequence[str]) -> list[int] | None:
 
 def _from_text(source: Source, header: bool | None) -> list[Row]:
     """Rows of a query, a document and a grade."""
-    rows = split(source.lines).rows
-    width = usual_width(sample(rows))
+    grid = split(source.lines)
+    rows = grid.rows
     named = next((i for i, row in enumerate(rows[:20]) if _places(row.cells)), None)
+    if named is None and (indexed := without_index(grid, header)):
+        rows, header = indexed[0], False
+    width = usual_width(sample(rows))
     if named is not None and header is not False:
         places, width = _places(rows[named].cells), len(rows[named].filled)
         above, body = rows[:named], rows[named + 1 :]
@@ -125,7 +123,7 @@ def _from_text(source: Source, header: bool | None) -> list[Row]:
         )
     if not body or places is None:
         raise InputError("there is a header but no judgement")
-    forms = {_form(row.cells[places[0]]) for row in sample(body)}
+    forms = {_form(row.cells[places[0]]) for row in sample(body) if len(row.cells) >= width}
     for row in above:
         like_a_query = len(row.filled) > 1 and _form(row.cells[0]) in forms
         if like_a_query or not titles.is_title(row, width):
@@ -161,26 +159,8 @@ def _form(name: str) -> str:
     return re.sub(r"\d+", "0", name)
 
 
-def _object(line: Line) -> dict[str, Any]:
-    try:
-        record = json.loads(line.text, parse_int=str, parse_float=str, object_pairs_hook=_unique)
-    except (ValueError, RecursionError) as error:
-        reason = getattr(error, "msg", error)
-        raise fault(line.number, f"not JSON ({reason}); write one object a line") from None
-    if not isinstance(record, dict):
-        raise fault(line.number, "not a JSON object; write one object a line")
-    return record
-
-
-def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    record = dict(pairs)
-    if len(record) < len(pairs):
-        raise ValueError("a key occurs twice")
-    return record
-
-
 def _from_json(line: Line) -> Row:
-    record = _object(line)
+    record = record_of(line)
     places = _places(list(record))
     if places is None:
         raise fault(line.number, f"expected one each of the keys {', '.join(_FIELDS)}; add them")
@@ -215,7 +195,7 @@ def _collection(columns: Iterable[Hashable] | PathLike) -> list[Hashable]:
 def _document(line: Line, as_json: bool) -> str:
     if not as_json:
         return line.text.split("\t")[0].strip()
-    for key, value in _object(line).items():
+    for key, value in record_of(line).items():
         if isinstance(value, str) and folded(key) in ("id", "docid", "corpusid"):
             return value.strip()
     raise fault(line.number, 'the document has no "_id"; add it')

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..core.concept_class import ConceptClass
+from ..core.errors import InputError
 from ..core.files import PathLike
 from .alist import read_alist
 from .arrays import read_npy, read_npz
@@ -92,9 +93,15 @@ def read_with_format(
     if format is not None:
         checked_choice("format", format, FORMATS)
     with source.reading():
-        format = format or declared_format(source) or _by_options(source, options)
+        known = format or declared_format(source)
+        format = known or _by_options(source, options)
         check_options(options, format, _READERS)
-        return _READERS[format](source, **options), format
+        try:
+            return _READERS[format](source, **options), format
+        except InputError as error:
+            if known:
+                raise
+            raise type(error)(f'{error} (read as format="{format}")') from None
 
 
 def _by_options(source: Source, options: dict[str, Any]) -> str:

@@ -18,6 +18,7 @@ from ..core.limits import require_at_most
 
 MAX_FILE_BYTES = 2**30
 MAX_LINES = 10_000_000
+NO_DATA = "there is no data: the file is empty or holds only comments"
 _SMALLER = "use a sparse .npz file for a matrix, and an .npy file for points"
 
 # Spreadsheets head a column of row numbers with "#", and spell their errors "#N/A" or "#REF!".
@@ -84,7 +85,7 @@ class Source:
         check_lines(max(self.data.count(b"\n"), self.data.count(b"\r")))
         advice = "this is not UTF-8 text; save it as UTF-8, or unpack it if it is compressed"
         try:
-            text = io.StringIO(self.data.decode("utf-8-sig"), newline=None).read()
+            text = io.TextIOWrapper(io.BytesIO(self.data), "utf-8-sig").read()
         except UnicodeDecodeError as error:
             raise fault(len(error.object[: error.start + 1].splitlines()), advice) from None
         if "\0" in text:

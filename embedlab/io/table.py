@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterator
-from itertools import chain
+from itertools import chain, filterfalse
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core.concept_class import ConceptClass
 from ..core.errors import InputError
-from ..core.limits import require_class_size, row_blocks
+from ..core.limits import require_class_size
 from . import labels, titles
 from .brackets import bracketed
 from .cells import Grid, Row, check_width, sample, split, usual_width
 from .entries import BINARIZE, first_misfit
-from .source import Source, check_bytes, check_lines, fault, shown
+from .source import Source, fault, shown
 from .table_layout import Layout, find_layout, is_size_line
-from .tokens import is_entry, value
+from .tokens import are_names, is_entry, value
 
-_RUN = re.compile(r"[01]{2,}|[-+]{2,}")
+_RUN = re.compile(r"[01]{2,}|[-+]{2,}|[-1]{3,}")
+# Sage draws lines between blocks, and SymPy leaves a gap between rows.
+_DIVIDER = re.compile(r" {2,}|-{3,}|-+(?:\+-+)+")
 _STATED = re.compile(r"# embedlab table: (\d{1,30}) x (\d{1,30})( with header)?( with row labels)?")
 _NO_VALUE = 3
 
@@ -32,7 +34,7 @@ def read_table(
     header: bool | None = None,
     row_labels: bool | None = None,
 ) -> ConceptClass:
-    stated = next(filter(None, (_STATED.match(line.text) for line in source.comments)), None)
+    stated = layout_comment(source)
     if stated:
         layout, count = _stated_layout(source, stated)
     else:
@@ -53,8 +55,8 @@ def read_table(
     return ConceptClass(signs, names[0], names[1], binarize)
 
 
-def states_its_layout(source: Source) -> bool:
-    return any(_STATED.match(line.text) for line in source.comments)
+def layout_comment(source: Source) -> re.Match[str] | None:
+    return next(filter(None, (_STATED.match(line.text) for line in source.comments)), None)
 
 
 def is_run(row: Row) -> bool:
@@ -62,10 +64,31 @@ def is_run(row: Row) -> bool:
     return len(row.cells) == 1 and _RUN.fullmatch(row.cells[0]) is not None
 
 
+def with_runs_spread(rows: list[Row]) -> list[Row]:
+    """Give each entry a cell, if most rows are a name and a run of entries, as in ``ant 0110``."""
+
+    def is_named_run(row: Row) -> bool:
+        return len(row.cells) == 2 and len(row.cells[1]) > 2 and bool(_RUN.fullmatch(row.cells[1]))
+
+    runs = [row.cells for row in sample(rows) if is_named_run(row)]
+    if 2 * len(runs) <= len(sample(rows)) or not are_names([name for name, _ in runs]):
+        return rows
+    width = len(runs[-1][1])
+    for row in filterfalse(is_named_run, rows):
+        if any(map(str.isalpha, row.text)) and sum(map(row.text.count, "01+-")) >= width - 1:
+            raise _no_run(row, width)
+    return [
+        row._replace(cells=[row.cells[0], *row.cells[1]]) if is_named_run(row) else row
+        for row in rows
+    ]
+
+
 def _layout(source: Source, any_value: bool, header: bool | None, labelled: bool | None) -> Layout:
     if grid := bracketed(source.lines):
-        return Layout(None, grid.rows, usual_width(grid.rows), False)
+        return _enclosed(source, grid.rows)
     grid = split(source.lines)
+    if labelled is not False and not any_value:
+        grid = grid._replace(rows=with_runs_spread(grid.rows))
     if usual_width(sample(grid.rows)) == 1 or is_run(grid.rows[-1]):
         numbers = any_value and any(row.cells[0].isdigit() and not is_run(row) for row in grid.rows)
         if any(map(is_run, grid.rows)) and not numbers and (runs := _runs(grid)):
@@ -75,6 +98,15 @@ def _layout(source: Source, any_value: bool, header: bool | None, labelled: bool
     if layout.labelled and labelled is None:
         titles.check_no_totals(layout.body[-1])
     return layout
+
+
+def _enclosed(source: Source, rows: list[Row]) -> Layout:
+    beside = next((line for line in source.lines if re.search(r"\] +\[", line.text)), None)
+    if beside and rows[0].number < rows[-1].number:
+        raise fault(beside.number, "two matrices seem to stand side by side; keep one")
+    if len(rows[0].cells) > 1:
+        rows = [row for row in rows if not _DIVIDER.fullmatch(row.text)]
+    return Layout(None, rows, usual_width(rows), False)
 
 
 def _runs(grid: Grid) -> Layout | None:
@@ -92,12 +124,16 @@ def _runs(grid: Grid) -> Layout | None:
             continue
         mistyped = len(row.text.split()) == 1 and is_entry(row.cells[0][:1])
         if runs[0] < index < runs[-1] or mistyped or not titles.is_title(row, width, is_entry):
-            raise fault(
-                row.number,
-                f"{shown(row.text)} is not a row of {width} entries; "
-                "correct it, or start it with # if it is a comment",
-            )
+            raise _no_run(row, width)
     return Layout(None, body, width, False)
+
+
+def _no_run(row: Row, width: int) -> InputError:
+    return fault(
+        row.number,
+        f"{shown(row.text)} is not a row of {width} entries; "
+        "correct it, or start it with # if it is a comment",
+    )
 
 
 def _stated_layout(source: Source, stated: re.Match[str]) -> tuple[Layout, int]:
@@ -147,31 +183,3 @@ def _code(cell: str) -> int:
     if found is None:
         return _NO_VALUE
     return int(found) if found in (-1, 0, 1) else 2 if found > 0 else -2
-
-
-def table_text(C: ConceptClass, separator: str) -> bytes:
-    rows, columns = C.shape
-    check_bytes(2 * rows * columns)
-    check_lines(rows + 2)
-    row_names, column_names = (
-        [labels.quoted(labels.to_cell(label)) for label in side or ()]
-        for side in (C._row_labels, C._column_labels)
-    )
-    lines = []
-    for start, stop in row_blocks(rows, columns) if columns else ():
-        block = np.full((stop - start, 2 * columns - 1), ord(separator), dtype=np.uint8)
-        block[:, ::2] = C._store.dense(start, stop) + np.uint8(ord("0"))
-        lines += [line.tobytes().decode() for line in block]
-    if row_names and columns:
-        lines = list(map(separator.join, zip(row_names, lines, strict=True)))
-    elif row_names:
-        lines = row_names
-    if column_names:
-        lines.insert(0, separator.join([""] * bool(row_names) + column_names))
-    return "".join(line + "\n" for line in lines).encode()
-
-
-def layout_line(C: ConceptClass) -> bytes:
-    """A comment that tells `read_table` how `table_text` is laid out, leaving nothing to guess."""
-    parts = " with header" * bool(C._column_labels) + " with row labels" * bool(C._row_labels)
-    return f"# embedlab table: {C.shape[0]} x {C.shape[1]}{parts}\n".encode()

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ..core.errors import InputError
 from .cells import SPACE, Grid, Row, sample, usual_width
 from .source import fault, shown
-from .titles import is_caption, is_title, refusal
-from .tokens import are_names, is_counting, is_entry, is_value, is_word, names_an_id, whole
+from .titles import header_or_data, is_caption, is_title, refusal
+from .tokens import are_ids, are_names, is_counting, is_entry, is_value, is_word, names_an_id, whole
 
 
 class Layout(NamedTuple):
@@ -23,7 +23,10 @@ def find_layout(grid: Grid, header: bool | None, labelled: bool | None, any_valu
     rows = grid.rows
     with_values = [row for row in sample(rows) if any(map(is_value, row.cells))]
     if not with_values:
-        raise fault(rows[-1].number, "there is no row of 0/1, +-1, true/false or +/- entries")
+        raise fault(
+            rows[-1].number,
+            "outside comments, there is no row of 0/1, +-1, true/false or +/-",
+        )
     width = usual_width(with_values)
     first_with_value = rows.index(with_values[0]) if len(rows) <= 100 else 0
     start = next((i for i, row in enumerate(rows) if _is_full(row, width)), first_with_value)
@@ -32,7 +35,7 @@ def find_layout(grid: Grid, header: bool | None, labelled: bool | None, any_valu
     if header is not False:
         if start and _heads(rows[start - 1], rows[start:], width, grid.separator, header):
             head = rows[start - 1]
-        elif header or _is_numeric_head(rows[start], any_value):
+        elif header or _is_numeric_head(rows[start], rows[start + 1 :], any_value):
             head, start = rows[start], start + 1
     body = rows[start:]
     if not body:
@@ -95,23 +98,26 @@ def _heads_without_corner(row: Row, body: list[Row], separator: str, header: boo
         return bool(header)
     if marked:
         return distinct or are_names(firsts)
-    numbered = separator != SPACE and distinct and sum(not is_entry(c) for c in firsts) > 1
+    may_be_prose = separator == SPACE and any(map(is_word, cells))
+    numbered = not may_be_prose and distinct and sum(not is_entry(c) for c in firsts) > 1
     return numbered or (len(body) > 1 and are_names(firsts))
 
 
-def _is_numeric_head(row: Row, any_value: bool) -> bool:
-    """Whether a first row of numbers is the header. One odd number is a slip, so it takes two."""
+def _is_numeric_head(row: Row, below: list[Row], any_value: bool) -> bool:
+    """Whether a first row of numbers is the header."""
     corner, *cells = row.filled
-    odd = sum(not is_entry(cell) for cell in cells)
     if cells and names_an_id(corner):
+        if len(below) > 2 and is_counting(cells) and is_counting([r.cells[0] for r in below]):
+            return True
         if any_value:
             return len(cells) > 1 and is_counting(cells)
-        return odd > 0 and len(set(cells)) == len(cells) and None not in map(whole, cells)
-    if not is_counting([corner, *cells]):
-        return False
-    if any_value and odd > 1:
-        raise fault(row.number, "this may number the columns; pass header=True or header=False")
-    return odd > 1
+        distinct = len(set(cells)) == len(cells) and None not in map(whole, cells)
+        return distinct and not all(map(is_entry, cells))
+    if not any_value:
+        return are_ids(row.filled)
+    if is_counting(row.filled) and are_ids(row.filled):
+        raise header_or_data(row, "this may number the columns")
+    return False
 
 
 def _has_labels(head: Row | None, body: list[Row], width: int, any_value: bool) -> bool:
@@ -128,6 +134,8 @@ def _has_labels(head: Row | None, body: list[Row], width: int, any_value: bool) 
             body[0].number,
             "the first column may number the rows; pass row_labels=True or row_labels=False",
         )
+    if not any_value and are_ids(firsts):
+        return True
     return are_names(firsts) and (len(body) > 1 or is_word(firsts[0]))
 
 
@@ -144,6 +152,8 @@ def _is_title(row: Row, separator: str, width: int, labelled: bool, any_value: b
         spans_the_table = len(cells) >= width - 1 and f"{separator} " not in row.text
         if spans_the_table or any(map(is_datum, cells)):
             return False
+    if labelled and all(map(is_datum, cells[1 - width :])):
+        return False  # a row whose label has spaces
     if not labelled and width > 1 and is_caption(row, separator):
         return True
     return is_title(row, width - labelled, is_datum)

@@ -14,6 +14,7 @@ from .source import Source, fault, shown
 from .tokens import is_name, is_number, is_value, is_word
 
 _TOKEN = re.compile(r'[^\s,;|"]+')
+_ASSIGNMENTS = re.compile(r"\s*(?:[^\W\d]\w*+\s*+:?=\s*+\w*+[\s,;]*+)+")
 _RULE = re.compile(r"\s*([-=*~_])\1{2,}\s*")
 
 
@@ -21,6 +22,9 @@ def is_title(row: Row, values: int, is_datum: Callable[[str], bool] = is_number)
     """Whether `row` is prose rather than a damaged row of so many `values`."""
     if _RULE.fullmatch(row.text) and row.text.count("-") != values:
         return True
+    text = row.text.strip()
+    if _ASSIGNMENTS.fullmatch(text) or (max(4, 2 * len(text)) <= values and is_name(text)):
+        return True  # MATLAB's "A =", "v=7 k=3", or a name as short as "H12"
     tokens = _TOKEN.findall(row.text)
     found = sum(map(is_datum, tokens))
     words = sum(map(is_word, tokens[:100]))
@@ -43,6 +47,10 @@ def refusal(row: Row, width: int, separator: str) -> InputError:
     """The error for a line above a table that is neither a title nor its header."""
     has_cells = len(row.filled) > 1 and (separator != SPACE or all(map(is_value, row.cells)))
     return wrong_width(row, width) if has_cells and len(row.filled) != width else not_a_title(row)
+
+
+def header_or_data(row: Row, doubt: str) -> InputError:
+    return fault(row.number, f"{doubt}; pass header=True to skip it, or header=False to keep it")
 
 
 def not_a_title(row: Row) -> InputError:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection
 
 _WORDS = {"true": 1.0, "false": 0.0, "+": 1.0, "-": -1.0, "\N{MINUS SIGN}": -1.0}
+PLAIN_NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _NUMBER = re.compile(r"[-+\u2212]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 _LEADING_ZERO = re.compile(r"\W?0\d")
 _LOOKS_NUMERIC = re.compile(r"[\d\WoOlI_]++|[-+]?\d[\d.,]*+[^\d\s]?[\d.,]*+")
@@ -82,6 +83,14 @@ def names_an_id(cell: str) -> bool:
 def is_counting(cells: Collection[str]) -> bool:
     """Whether these are 0, 1, 2, ... or 1, 2, 3, ..."""
     return any(all(cell == str(i) for i, cell in enumerate(cells, first)) for first in (0, 1))
+
+
+def are_ids(cells: Collection[str]) -> bool:
+    """Whether these numbers name rows or columns. One odd number is a slip, so it takes two."""
+    odd = sum(re.search("[2-9]", cell) is not None for cell in cells)
+    if odd < 2 or len(set(cells)) < len(cells) or None in map(whole, cells):
+        return False
+    return is_counting(cells) or (len(cells) > 2 and not any(map(is_entry, cells)))
 
 
 def are_names(cells: Collection[str]) -> bool:

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from ..core.concept_class import ClassLike, ConceptClass, as_class
+from ..core.concept_class import ClassLike, as_class
 from ..core.errors import InputError
 from ..core.files import PathLike, as_path, replacing
 from .alist import write_alist
 from .arrays import write_npy, write_npz
-from .detection import SUFFIXES, guessed_format
-from .labels import to_note
+from .detection import SUFFIXES
 from .mtx import write_mtx
 from .options import checked_choice
-from .source import Source
-from .table import layout_line, read_table, table_text
+from .table_writing import table_bytes
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": " "}
 _WRITERS = {"mtx": write_mtx, "npy": write_npy, "npz": write_npz, "alist": write_alist}
@@ -51,23 +49,6 @@ def write(C: ClassLike, path: PathLike, *, format: str | None = None) -> None:
     C = as_class(C)
     with replacing(path) as file:
         if format == "table":
-            file.write(_table(C, _SEPARATORS.get(suffix, ",")))
+            file.write(table_bytes(C, _SEPARATORS.get(suffix, ",")))
         else:
             _WRITERS[format](C, file)
-
-
-def _table(C: ConceptClass, separator: str) -> bytes:
-    """A plain table, unless it is empty or its labels could be taken for something else."""
-    text, note = table_text(C, separator), to_note(C)
-    if 0 not in C.shape and (note is None or _reads_back(text, C.shape, note)):
-        return text
-    return layout_line(C) + text
-
-
-def _reads_back(text: bytes, shape: tuple[int, int], note: str) -> bool:
-    source = Source("", text)
-    try:
-        found = read_table(source) if guessed_format(source, any_value=False) == "table" else None
-    except InputError:
-        return False
-    return found is not None and (found.shape, to_note(found)) == (shape, note)

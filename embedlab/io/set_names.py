@@ -1,0 +1,74 @@
+"""The name that may stand before each set."""
+
+from __future__ import annotations
+
+import re
+
+from . import titles
+from .cells import SPACE, Row, cut
+from .names import folded
+from .source import Line, fault, shown
+from .tokens import names_an_id
+
+_ASSIGNMENT = re.compile(r"([^:=,\[{(]+)(?::=?|=)\s*([\[{(][^\[\]{}()]*[\]})])[\s,;]*")
+_NAMED = re.compile(r"[^:]*:(?: |$)")
+_SET_HEADINGS = ("basket", "block", "line", "set", "tid", "transaction")
+
+
+def names_a_set(heading: str) -> bool:
+    return names_an_id(heading) or folded(heading) in _SET_HEADINGS
+
+
+def without_assignments(lines: list[Line]) -> tuple[list[Line], list[str] | None]:
+    """Take off the names in lines such as ``B1 = {0, 1, 3}``, if most lines have one."""
+    recent = [bool(_ASSIGNMENT.fullmatch(line.text)) for line in lines[-100:]]
+    if sum(recent) < max(2, len(recent) / 2):
+        return lines, None
+    bare, names = [], []
+    for line in lines:
+        if found := _ASSIGNMENT.fullmatch(line.text):
+            names.append(found[1].strip())
+            bare.append(Line(line.number, found[2]))
+        elif bare or re.search(r"[{}\[\]]", line.text):
+            raise fault(
+                line.number, f"{shown(line.text)} is not like 'name = {{1, 2}}'; correct it"
+            )
+        else:
+            titles.check_titles(cut([line], SPACE), 2)
+    return bare, names
+
+
+def without_labels(rows: list[Row]) -> tuple[list[Row], list[str] | None]:
+    """Take off the names in lines such as ``B1: 0 1 3`` or ``1. 0 1 3``, if every line has one."""
+    firsts = _first_cells(rows)
+    if not all(map(_NAMED.match, firsts)):
+        return rows, None
+    parts = [first.partition(":") for first in firsts]
+    bare = [
+        row._replace(cells=[rest.strip()] * bool(rest) + row.cells[1:])
+        for row, (_, _, rest) in zip(rows, parts, strict=True)
+    ]
+    return bare, [name for name, _, _ in parts]
+
+
+def check_none_named(rows: list[Row]) -> None:
+    """Refuse a line without a name among lines with one, whose names would become points."""
+    named = [bool(_NAMED.match(first)) for first in _first_cells(rows)]
+    if len(rows) > sum(named) >= len(rows) / 2:
+        raise fault(
+            rows[named.index(False)].number,
+            "this line does not start with a name, as the others do; "
+            "add one, or start the line with # if it is a title",
+        )
+
+
+def _first_cells(rows: list[Row]) -> list[str]:
+    """Each first cell, with a colon for the other marks that end the number of a set."""
+    firsts = [row.cells[0] if row.cells else "" for row in rows]
+    if any(" " in row.text.strip() for row in rows) and all(
+        re.fullmatch(r"\d+\t[\d ]+", row.text) for row in rows
+    ):
+        return [f"{first}:" for first in firsts]
+    if rows[-1].text.rstrip().endswith("."):  # NumPy prints 4.0 as "4."
+        return firsts
+    return [re.sub(r"^(\d+)[.)](?= |$)", r"\1:", first) for first in firsts]
