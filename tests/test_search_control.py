@@ -155,6 +155,29 @@ def test_bad_options_are_refused(search, option):
         search([[1]], **option)
 
 
+def test_the_class_can_be_passed_by_its_name():
+    C = el.projective_plane(2)
+    assert el.vc_dimension(C=C).value == el.mistake_bound(C=C).value == 2
+    assert el.is_rectangle_free(C=C, s=2, t=2)
+    assert el.find_rectangle(C=C, s=2, t=2) is None
+
+
+def test_kernels_work_where_no_cache_can_be_written():
+    # numba tries each folder by making a temporary file in it. Permissions would not stop root.
+    code = """
+import tempfile
+def refuse(*arguments, **options):
+    raise PermissionError
+tempfile.TemporaryFile = refuse
+import embedlab as el
+print(el.find_rectangle([[1, 0, 1], [0, 1, 1], [1, 0, 1]], 2, 2))
+"""
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert run.stdout == "Rectangle(rows=(0, 2), columns=(0, 2))\n"
+    assert run.stderr.startswith("embedlab: compiling")
+    assert run.stderr.count("\n") == 1
+
+
 @pytest.mark.slow
 def test_the_first_run_compiles_free_of_charge_and_the_second_does_not(tmp_path):
     code = "import embedlab as el; print(el.vc_dimension(el.spheres(5), time_limit=1).value)"

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from embedlab.core.bounds import Bounds
-from embedlab.core.budget import uncharged
-from embedlab.core.concept_class import ClassLike
+from ..core.bounds import Bounds
+from ..core.budget import uncharged
+from ..core.concept_class import ClassLike
 
 
 def mistake_bound(
-    concepts: ClassLike,
+    C: ClassLike,
     *,
     time_limit: float | None = None,
     n_jobs: int = 1,
@@ -23,7 +23,7 @@ def mistake_bound(
 
     Parameters
     ----------
-    concepts : ConceptClass or matrix
+    C : ConceptClass or matrix
     time_limit : float, optional
         Seconds for the whole call. When they run out, or on Ctrl-C, the bracket so far is returned.
     n_jobs : int
@@ -45,6 +45,6 @@ def mistake_bound(
     (3, 4, 6, 5)
     """
     with uncharged():
-        from embedlab.analyzers.exhaustive.ladder import bracket
+        from .exhaustive.ladder import bracket
 
-    return bracket("mistake_bound", concepts, time_limit, n_jobs, progress)
+    return bracket("mistake_bound", C, time_limit, n_jobs, progress)

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from embedlab.core.arguments import job_count, whole_number
-from embedlab.core.budget import Budget, uncharged
-from embedlab.core.claims import Claim
-from embedlab.core.concept_class import ClassLike, as_class
-from embedlab.core.witnesses import Rectangle
+from ..core.arguments import job_count, whole_number
+from ..core.budget import Budget, uncharged
+from ..core.claims import Claim
+from ..core.concept_class import ClassLike, as_class
+from ..core.witnesses import Rectangle
 
 
 def rectangle_claim(
-    concepts: ClassLike,
+    C: ClassLike,
     s: int,
     t: int,
     *,
@@ -22,16 +22,16 @@ def rectangle_claim(
     s, t, jobs = whole_number("s", s, 1), whole_number("t", t, 1), job_count(n_jobs)
     with Budget(time_limit, progress, f"Looking for a {s}x{t} rectangle") as budget:
         with uncharged():
-            from embedlab.analyzers.exhaustive.layouts import Matrix
-            from embedlab.analyzers.exhaustive.rectangle_search import RectangleSearch
-            from embedlab.analyzers.exhaustive.workers import Workers
+            from .exhaustive.layouts import Matrix
+            from .exhaustive.rectangle_search import RectangleSearch
+            from .exhaustive.workers import Workers
 
-        return RectangleSearch(Matrix(as_class(concepts)), Workers(budget, jobs)).claim(s, t)
+        return RectangleSearch(Matrix(as_class(C)), Workers(budget, jobs)).claim(s, t)
     return budget.give_up(f"whether there is a {s}x{t} rectangle")
 
 
 def find_rectangle(
-    concepts: ClassLike,
+    C: ClassLike,
     s: int,
     t: int,
     *,
@@ -46,7 +46,7 @@ def find_rectangle(
 
     Parameters
     ----------
-    concepts : ConceptClass or matrix
+    C : ConceptClass or matrix
     s, t : int
         The numbers of rows and of columns, each at least 1.
     time_limit : float, optional
@@ -73,13 +73,13 @@ def find_rectangle(
     >>> el.find_rectangle(el.projective_plane(7), 2, 2) is None
     True
     """
-    claim = rectangle_claim(concepts, s, t, time_limit=time_limit, n_jobs=n_jobs, progress=progress)
+    claim = rectangle_claim(C, s, t, time_limit=time_limit, n_jobs=n_jobs, progress=progress)
     found = claim.evidence if claim.relation == ">=" else None
     return None if found is None else Rectangle(found.rows, found.columns)
 
 
 def is_rectangle_free(
-    concepts: ClassLike,
+    C: ClassLike,
     s: int,
     t: int,
     *,
@@ -103,5 +103,5 @@ def is_rectangle_free(
     >>> el.is_rectangle_free(C, 3, 3), el.is_rectangle_free(C, 2, 3)
     (True, False)
     """
-    claim = rectangle_claim(concepts, s, t, time_limit=time_limit, n_jobs=n_jobs, progress=progress)
+    claim = rectangle_claim(C, s, t, time_limit=time_limit, n_jobs=n_jobs, progress=progress)
     return claim.relation == "<="

@@ -6,16 +6,16 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from embedlab.analyzers.exhaustive import mistake_kernels, shatter_kernels, sparse_shatter_kernels
-from embedlab.analyzers.exhaustive.layouts import (
+from ...core.storage import word_count
+from . import mistake_kernels, shatter_kernels, sparse_shatter_kernels
+from .layouts import (
     Bitsets,
     Lists,
     Matrix,
     largest_first,
 )
-from embedlab.analyzers.exhaustive.tools import Words
-from embedlab.analyzers.exhaustive.workers import MILLISECOND, UNLIMITED, Outcome, Workers
-from embedlab.core.storage import word_count
+from .tools import Words
+from .workers import MILLISECOND, UNLIMITED, Outcome, Workers
 
 
 class DimensionSearch:

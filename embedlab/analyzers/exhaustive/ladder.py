@@ -5,22 +5,22 @@ from __future__ import annotations
 import math
 from typing import Literal, TypeAlias
 
-from embedlab.analyzers.exhaustive.dimensions import (
+from ...core.arguments import job_count
+from ...core.bounds import Bounds
+from ...core.budget import Budget
+from ...core.claims import TRIVIAL, Claim, derive, quantity_name, strongest
+from ...core.concept_class import ClassLike, ConceptClass, as_class
+from ...core.record import Record
+from ...core.witnesses import MistakeTree
+from .dimensions import (
     DimensionSearch,
     ShatterSearch,
     SparseShatterSearch,
     TreeSearch,
 )
-from embedlab.analyzers.exhaustive.layouts import Lists, Matrix
-from embedlab.analyzers.exhaustive.rectangle_search import RectangleSearch
-from embedlab.analyzers.exhaustive.workers import MILLISECOND, UNLIMITED, Outcome, Workers
-from embedlab.core.arguments import job_count
-from embedlab.core.bounds import Bounds
-from embedlab.core.budget import Budget
-from embedlab.core.claims import TRIVIAL, Claim, derive, quantity_name, strongest
-from embedlab.core.concept_class import ClassLike, ConceptClass, as_class
-from embedlab.core.record import Record
-from embedlab.core.witnesses import MistakeTree
+from .layouts import Lists, Matrix
+from .rectangle_search import RectangleSearch
+from .workers import MILLISECOND, UNLIMITED, Outcome, Workers
 
 Quantity: TypeAlias = Literal["vc_dimension", "mistake_bound"]
 
@@ -30,15 +30,15 @@ _COUNTING = "counting distinct rows and columns"
 class _Ladder:
     """The best that is known so far. It is a true bracket at whatever moment it is stopped."""
 
-    def __init__(self, quantity: Quantity, concepts: ConceptClass, budget: Budget) -> None:
+    def __init__(self, quantity: Quantity, C: ConceptClass, budget: Budget) -> None:
         self.quantity, self.budget = quantity, budget
-        m, n = concepts.shape
+        m, n = C.shape
         self.reached: tuple[int, tuple[int, ...]] = 0, ()
         self.upper = Claim(quantity, "<=", min(max(m, 1).bit_length() - 1, n), _COUNTING, TRIVIAL)
 
-    def climb(self, concepts: ConceptClass, jobs: int) -> None:
+    def climb(self, C: ConceptClass, jobs: int) -> None:
         self._show()
-        matrix, workers = Matrix(concepts), Workers(self.budget, jobs)
+        matrix, workers = Matrix(C), Workers(self.budget, jobs)
         shatter = SparseShatterSearch if isinstance(matrix.rows, Lists) else ShatterSearch
         kind = shatter if self.quantity == "vc_dimension" else TreeSearch
         search, rectangles = kind(matrix, workers), RectangleSearch(matrix, workers)
@@ -95,17 +95,17 @@ class _Ladder:
 
 def bracket(
     quantity: Quantity,
-    concepts: ClassLike,
+    C: ClassLike,
     time_limit: float | None,
     n_jobs: int,
     progress: bool | None,
 ) -> Bounds:
     """The VC dimension or the mistake bound, as far as the time allows."""
     jobs, budget = job_count(n_jobs), Budget(time_limit, progress, quantity_name(quantity))
-    concepts = as_class(concepts)
-    ladder = _Ladder(quantity, concepts, budget)
+    C = as_class(C)
+    ladder = _Ladder(quantity, C, budget)
     with budget:
-        ladder.climb(concepts, jobs)
+        ladder.climb(C, jobs)
     size, columns = ladder.reached
     witness: tuple[int, ...] | MistakeTree
     if quantity == "vc_dimension":
@@ -114,4 +114,4 @@ def bracket(
     else:
         witness, method, kind = MistakeTree(columns), "a mistake tree", "mistake_tree"
     lower = Claim(quantity, ">=", size, method, Record(kind=kind, columns=columns))
-    return Bounds(lower, ladder.upper, budget.status or "exact", witness, concepts)
+    return Bounds(lower, ladder.upper, budget.status or "exact", witness, C)

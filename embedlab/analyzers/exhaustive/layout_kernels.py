@@ -5,10 +5,10 @@ Each kernel does the lines from `start` to `stop`, so that large matrices can go
 
 from __future__ import annotations
 
-from embedlab.analyzers.exhaustive.lanes import LANES, load, spread, store
-from embedlab.analyzers.exhaustive.tools import Indices, Words, mix, scratch, unsigned
-from embedlab.core.compiled import kernel
-from embedlab.core.storage import Bools
+from ...core.compiled import kernel
+from ...core.storage import Bools
+from .lanes import LANES, load, spread, store
+from .tools import Indices, Words, mix, scratch, unsigned
 
 
 @kernel

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from embedlab.analyzers.exhaustive import layout_kernels
-from embedlab.analyzers.exhaustive.lanes import LANES
-from embedlab.analyzers.exhaustive.tools import Indices, Words, padded
-from embedlab.core.budget import checkpoint
-from embedlab.core.concept_class import ConceptClass
-from embedlab.core.limits import row_blocks
-from embedlab.core.storage import frozen, unpack, word_count
+from ...core.budget import checkpoint
+from ...core.concept_class import ConceptClass
+from ...core.limits import row_blocks
+from ...core.storage import frozen, unpack, word_count
+from . import layout_kernels
+from .lanes import LANES
+from .tools import Indices, Words, padded
 
 
 def aligned_zeros(rows: int, words: int) -> Words:
@@ -129,10 +129,10 @@ class Lists:
 class Matrix:
     """Both sides of a class, each made when it is first needed."""
 
-    def __init__(self, concepts: ConceptClass) -> None:
-        self.shape = m, n = concepts.shape
-        self.symmetries = concepts._symmetries()
-        store = concepts._store
+    def __init__(self, C: ConceptClass) -> None:
+        self.shape = m, n = C.shape
+        self.symmetries = C._symmetries()
+        store = C._store
         self.rows: Bitsets | Lists
         if store.is_sparse:
             self.rows = Lists(*store.csr(), n)

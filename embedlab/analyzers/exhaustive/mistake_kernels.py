@@ -8,8 +8,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from embedlab.analyzers.exhaustive.lanes import LANES, above, load, ones, spread, store
-from embedlab.analyzers.exhaustive.tools import (
+from ...core.compiled import kernel, popcount, trailing_zeros
+from .lanes import LANES, above, load, ones, spread, store
+from .tools import (
     ABANDONED,
     EXHAUSTED,
     Indices,
@@ -26,7 +27,6 @@ from embedlab.analyzers.exhaustive.tools import (
     word_start,
     zeros,
 )
-from embedlab.core.compiled import kernel, popcount, trailing_zeros
 
 _MEMORY_WORDS = 1 << 22  # For the sets of rows that have failed.
 _BATCH = 128  # The most even of so many columns is as good as any, and far quicker to find.

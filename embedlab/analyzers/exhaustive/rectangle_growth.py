@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from embedlab.analyzers.exhaustive.lanes import (
+from ...core.compiled import trailing_zeros
+from .lanes import (
     LANES,
     above,
     load,
@@ -14,7 +15,7 @@ from embedlab.analyzers.exhaustive.lanes import (
     store,
     total,
 )
-from embedlab.analyzers.exhaustive.tools import (
+from .tools import (
     ABANDONED,
     EXHAUSTED,
     Indices,
@@ -26,7 +27,6 @@ from embedlab.analyzers.exhaustive.tools import (
     scratch,
     unsigned,
 )
-from embedlab.core.compiled import trailing_zeros
 
 COUNTER_LIMIT = 16  # Four bit planes count this far.
 

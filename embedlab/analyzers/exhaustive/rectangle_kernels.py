@@ -5,7 +5,8 @@ Bitsets come as flat arrays, each padded to whole vectors.
 
 from __future__ import annotations
 
-from embedlab.analyzers.exhaustive.lanes import (
+from ...core.compiled import kernel
+from .lanes import (
     LANES,
     above,
     load,
@@ -14,13 +15,13 @@ from embedlab.analyzers.exhaustive.lanes import (
     store,
     total,
 )
-from embedlab.analyzers.exhaustive.rectangle_growth import (
+from .rectangle_growth import (
     extend,
     first_bit,
     frequent_rows,
     new_stack,
 )
-from embedlab.analyzers.exhaustive.tools import (
+from .tools import (
     ABANDONED,
     EXHAUSTED,
     HUB,
@@ -35,7 +36,6 @@ from embedlab.analyzers.exhaustive.tools import (
     unsigned,
     zeros,
 )
-from embedlab.core.compiled import kernel
 
 TILE = 64 * LANES
 

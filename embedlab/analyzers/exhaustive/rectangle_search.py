@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from embedlab.analyzers.exhaustive import rectangle_kernels as kernels
-from embedlab.analyzers.exhaustive import triple_kernels
-from embedlab.analyzers.exhaustive.layouts import Bitsets, Lists, Matrix, largest_first
-from embedlab.analyzers.exhaustive.rectangle_growth import COUNTER_LIMIT
-from embedlab.analyzers.exhaustive.tools import Words
-from embedlab.analyzers.exhaustive.workers import MILLISECOND, UNLIMITED, Outcome, Workers
-from embedlab.core.claims import Claim
-from embedlab.core.record import Record
+from ...core.claims import Claim
+from ...core.record import Record
+from . import rectangle_kernels as kernels
+from . import triple_kernels
+from .layouts import Bitsets, Lists, Matrix, largest_first
+from .rectangle_growth import COUNTER_LIMIT
+from .tools import Words
+from .workers import MILLISECOND, UNLIMITED, Outcome, Workers
 
 
 def _log_subsets(counts: Words, size: int) -> float:

@@ -9,8 +9,9 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from embedlab.analyzers.exhaustive.lanes import LANES, above, load, ones, spread, store, total
-from embedlab.analyzers.exhaustive.tools import (
+from ...core.compiled import kernel, trailing_zeros
+from .lanes import LANES, above, load, ones, spread, store, total
+from .tools import (
     ABANDONED,
     EXHAUSTED,
     Words,
@@ -23,7 +24,6 @@ from embedlab.analyzers.exhaustive.tools import (
     unsigned,
     word_start,
 )
-from embedlab.core.compiled import kernel, trailing_zeros
 
 _FEW_WORDS = 6  # Up to here cells keep their empty words, as loops of one length are predicted.
 _REMEMBERED = 64 * LANES  # So many candidates of a level remember which others may join them.

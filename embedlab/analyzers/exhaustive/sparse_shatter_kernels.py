@@ -6,7 +6,8 @@ rows that have every chosen column, which are very few.
 
 from __future__ import annotations
 
-from embedlab.analyzers.exhaustive.tools import (
+from ...core.compiled import kernel
+from .tools import (
     ABANDONED,
     EXHAUSTED,
     HUB,
@@ -19,7 +20,6 @@ from embedlab.analyzers.exhaustive.tools import (
     take_task,
     zeros,
 )
-from embedlab.core.compiled import kernel
 
 
 @inlined

@@ -15,8 +15,8 @@ from numba import types
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from embedlab.analyzers.exhaustive.lanes import LANES, above, instruction, load, spread, store
-from embedlab.core.compiled import popcount
+from ...core.compiled import popcount
+from .lanes import LANES, above, instruction, load, spread, store
 
 Words = NDArray[np.int64]
 Indices = NDArray[np.int32]

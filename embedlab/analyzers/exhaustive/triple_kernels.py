@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from embedlab.analyzers.exhaustive.lanes import LANES, above, lowest, spread
-from embedlab.analyzers.exhaustive.rectangle_growth import first_bit, frequent_rows, list_bits
-from embedlab.analyzers.exhaustive.tools import (
+from ...core.compiled import kernel
+from .lanes import LANES, above, lowest, spread
+from .rectangle_growth import first_bit, frequent_rows, list_bits
+from .tools import (
     ABANDONED,
     EXHAUSTED,
     Words,
@@ -16,7 +17,6 @@ from embedlab.analyzers.exhaustive.tools import (
     take_task,
     unsigned,
 )
-from embedlab.core.compiled import kernel
 
 BUCKET = 40
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from embedlab.analyzers.exhaustive.tools import ABANDONED, CUTOFF, EXHAUSTED, NEXT, Words
-from embedlab.core.budget import Budget
+from ...core.budget import Budget
+from .tools import ABANDONED, CUTOFF, EXHAUSTED, NEXT, Words
 
 MILLISECOND = 2_000_000  # In fuel, roughly. Fuel is counted, so results do not depend on the load.
 UNLIMITED = 2**62
