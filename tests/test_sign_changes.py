@@ -116,6 +116,16 @@ def test_hubs_do_not_set_the_dimension_of_a_sparse_graph():
     assert changes < graph.sum(axis=1).max() / 2
 
 
+@pytest.mark.parametrize("affine", [False, True])
+def test_long_polynomials_have_the_right_signs(affine):
+    densities = np.linspace(0, 1, 12)[:, None]
+    C = el.ConceptClass(np.random.default_rng(0).random((12, 200)) < densities)
+    tour = next(direct_tours(C))
+    E = curve_embedding(C, tour, affine=affine)
+    assert E.dimension == tour.changes + 1 - affine > 64
+    assert E.realizes(C)
+
+
 def test_integers_that_would_not_fit_are_refused():
     matrix = el.projective_plane(113)
     with pytest.raises(el.TooLargeError, match="sign_rank proves"):

@@ -12,7 +12,8 @@ from scipy.linalg import hadamard
 import embedlab as el
 from benchmarks.baselines import pairs, plane, random_class, segments
 from benchmarks.sign_rank_table import INSTANCES, shuffled
-from embedlab.analyzers.sign_rank import numerical
+from embedlab.analyzers.sign_rank import constructions, numerical, schedule
+from embedlab.core.budget import checkpoint
 from embedlab.embeddings.descent import Descent
 from embedlab.embeddings.search import signs_of
 from tests.strategies import matrices
@@ -197,6 +198,39 @@ def test_no_time_still_gives_a_bracket_with_a_witness(tmp_path):
     B = el.sign_rank(matrix, time_limit=0)
     assert (B.lower, B.upper, B.status) == (1, 20, "time_limit")
     confirm(B, matrix, tmp_path)
+
+
+@pytest.fixture
+def still_clock(monkeypatch):
+    """The budgets' clock, which moves only when the test sets it."""
+    now = [0.0]
+    monkeypatch.setattr("embedlab.core.budget._Clock.__call__", lambda _: now[0])
+    return now
+
+
+@pytest.mark.parametrize(
+    ("side", "seconds", "upper", "written"),
+    [(100, 1.4, 3, True), (100, 1.6, 100, True), (5000, 1.4, 3, True), (5000, 1.6, 3, False)],
+)
+def test_only_a_large_class_gives_up_its_witness_for_a_slow_construction(
+    side, seconds, upper, written, still_clock, monkeypatch
+):
+    def run_out(*_):
+        still_clock[0] = 3.1
+        checkpoint()
+
+    monkeypatch.setattr(constructions, "_writing_seconds", lambda *_: seconds)
+    monkeypatch.setattr(schedule, "_take_turns", run_out)
+    C = el.families.singletons(side)
+    B = el.sign_rank(C, time_limit=3)
+    assert (B.upper, B.witness is not None) == (upper, written)
+    assert not written or (B.witness.dimension == upper and B.witness.realizes(C))
+
+
+def test_no_time_does_not_wait_for_a_pass_over_a_huge_class(monkeypatch):
+    monkeypatch.setattr(constructions, "trivial_dimension", None)
+    B = el.sign_rank(sp.eye_array(10**6, dtype=bool), time_limit=0)
+    assert (B.lower, B.upper, B.status) == (1, 10**6, "time_limit")
 
 
 def test_ctrl_c_returns_the_bounds_so_far(monkeypatch, tmp_path):

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import math
+from typing import Any
+
 import numpy as np
 
-from ..core.budget import checkpoint
+from ..core.budget import checkpoint, uncharged
 from ..core.concept_class import ClassLike, ConceptClass, as_class
 from ..core.embedding import Embedding
+from ..core.exact import Integers
 from ..core.limits import MAX_STORED_BYTES, require_at_most, require_embedding_size, row_blocks
 from .tours import Tour, short_tours, sign_changes
 from .trivial import trivial_embedding
@@ -81,20 +85,48 @@ def curve_embedding(C: ConceptClass, tour: Tour, *, affine: bool = False) -> Emb
         curve[:, power + 1] = curve[:, power] * parameters
 
     # The factor 2t - (2p + 1) changes sign just after position p, and is positive at the far end.
-    doubled_roots = (2 * positions[places] + 1).astype(dtype)
+    expand = _long_polynomials if dtype is object else _short_polynomials
+    polynomials = expand(starts, 2 * positions[places] + 1, tour.changes)
     last = tour.order[-1:]
     ends = store.select(np.arange(m), last).dense()[:, 0] ^ tour.negated[last]
-    polynomials = np.zeros((m, tour.changes + 1), dtype=dtype)
-    polynomials[:, 0] = np.where(ends, 1, -1)
-    for start, stop in row_blocks(m, tour.changes, 2**16):
-        counts = np.diff(starts[start : stop + 1])
-        for degree in range(counts.max()):
-            checkpoint()
-            rows = start + np.flatnonzero(counts > degree)
-            before = polynomials[rows, : degree + 1]
-            polynomials[rows, : degree + 1] = before * -doubled_roots[starts[rows] + degree, None]
-            polynomials[rows, 1 : degree + 2] += 2 * before
+    polynomials[~ends] *= -1
 
     if affine:
         return Embedding(curve[:, 1:], polynomials[:, 1:], -polynomials[:, 0])
     return Embedding(polynomials, curve) if tour.transposed else Embedding(curve, polynomials)
+
+
+def _short_polynomials(starts: Integers, doubled_roots: Integers, degree: int) -> Integers:
+    """Row i multiplies out 2t - r over ``doubled_roots[starts[i] : starts[i + 1]]``, in int64."""
+    polynomials = np.zeros((len(starts) - 1, degree + 1), dtype=np.int64)
+    polynomials[:, 0] = 1
+    for start, stop in row_blocks(len(polynomials), degree, 2**16):
+        counts = np.diff(starts[start : stop + 1])
+        for done in range(counts.max()):
+            checkpoint()
+            rows = start + np.flatnonzero(counts > done)
+            before = polynomials[rows, : done + 1]
+            polynomials[rows, : done + 1] = before * -doubled_roots[starts[rows] + done, None]
+            polynomials[rows, 1 : done + 2] += 2 * before
+    return polynomials
+
+
+def _long_polynomials(starts: Integers, doubled_roots: Integers, degree: int) -> Integers:
+    """The same in integers of any length."""
+    with uncharged():
+        from flint import fmpz_poly
+
+    def product(factors: list[Any]) -> Any:
+        half = len(factors) // 2
+        if half < 16:
+            return math.prod(factors, start=fmpz_poly([1]))
+        return product(factors[:half]) * product(factors[half:])
+
+    roots, kinds = np.unique(doubled_roots, return_inverse=True)
+    linear = [fmpz_poly([-root, 2]) for root in roots.tolist()]
+    polynomials = np.zeros((len(starts) - 1, degree + 1), dtype=object)
+    for row, polynomial in enumerate(polynomials):
+        checkpoint()
+        factors = [linear[kind] for kind in kinds[starts[row] : starts[row + 1]].tolist()]
+        polynomial[: len(factors) + 1] = list(map(int, product(factors).coeffs()))
+    return polynomials

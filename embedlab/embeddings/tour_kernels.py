@@ -74,8 +74,8 @@ def reverse_segments(
     costs: NDArray[np.float64],
     goal: int,
     draws: NDArray[np.float64],
-) -> bool:
-    """Lower the rows' `counts` of sign changes by 2-opt moves, and say if all reach `goal`.
+) -> None:
+    """Lower the rows' `counts` of sign changes by 2-opt moves, until all reach `goal`.
 
     Each line of `draws` picks a row above the goal, and then pairs of its sign changes: reversing
     what lies between two of them can remove both.
@@ -88,7 +88,7 @@ def reverse_segments(
                 break
             row = row + 1 if row + 1 < len(counts) else 0
         if counts[row] <= goal:
-            return True
+            return
         word, mask = row >> 6, np.uint64(1) << np.uint64(row & 63)
         count = 1
         for place in range(1, len(order)):
@@ -106,4 +106,3 @@ def reverse_segments(
                 if rise <= -0.15 * np.log(1 - draws[line, k + 2]):
                     _reversal(columns, order, start, stop, counts, costs, True)
                     break
-    return False

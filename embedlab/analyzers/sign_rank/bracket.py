@@ -15,7 +15,9 @@ from ...core.record import Record
 # take, so the turns, and with them the results for a seed, do not depend on the clock.
 Steps: TypeAlias = Generator[float, None, None]
 
-# A bound that cannot be written down in time replaces one that can only if it is this much lower.
+# In a class of this size, a bound that cannot be written down in time never replaces one that can.
+SMALL_ENTRIES = 2**24
+# In a larger class it does if it is this much lower, or answers the question.
 _WORTH_THE_WITNESS = 4
 
 
@@ -23,8 +25,8 @@ class Bracket:
     """`low` and `high` count dimensions without thresholds: one more than an affine claim says.
 
     The witness of a construction can be slow to write down and is often beaten, so it is kept as
-    the function `write`, which takes about `write_seconds`. Up to `spare_seconds` can be set aside
-    for that.
+    the function `write`, which takes about `write_seconds`. That is infinite if it was too slow for
+    the `spare_seconds` of the moment when it was offered.
     """
 
     def __init__(
@@ -74,14 +76,19 @@ class Bracket:
         short_integers: bool,
     ) -> None:
         """Offer an upper bound, as the `dimension` of the witness that `write` would return."""
-        loses_witness = self.write_seconds < self.spare_seconds <= seconds
-        answers = dimension + self.affine <= max(self.low, self.target or 0)
-        if loses_witness and not answers and dimension * _WORTH_THE_WITNESS > self.upper.value:
-            return
+        if seconds >= self.spare_seconds:
+            if self.write_seconds < math.inf and not self._worth_the_witness(dimension):
+                return
+            seconds = math.inf
         offered = (dimension, not short_integers, seconds)
         if offered < (self.upper.value, not self.short_integers, self.write_seconds):
             self.upper = Claim(self._quantity, "<=", dimension, method, evidence)
             self.write, self.write_seconds, self.short_integers = write, seconds, short_integers
+
+    def _worth_the_witness(self, dimension: int) -> bool:
+        answers = dimension + self.affine <= max(self.low, self.target or 0)
+        far_lower = dimension * _WORTH_THE_WITNESS <= self.upper.value
+        return math.prod(self.C.shape) > SMALL_ENTRIES and (answers or far_lower)
 
     def embed(self, E: Embedding, method: str) -> None:
         """Offer an embedding that has been checked exactly."""

@@ -16,29 +16,39 @@ from ...core.embedding import Embedding
 from ...core.errors import TooLargeError
 from ...core.limits import MAX_EMBEDDING_ENTRIES
 from ...core.record import Record
+from ...core.waiting import in_thread
 from ...embeddings.sign_changes import coordinate_bits, curve_embedding, require_curve_size
-from ...embeddings.tours import STEP_SECONDS, Tour, searched_tours
-from ...embeddings.trivial import trivial_embedding
-from .bracket import Bracket, Steps
+from ...embeddings.tours import STEP_SECONDS, Tour, direct_tours, searched_tours
+from ...embeddings.trivial import trivial_dimension, trivial_embedding
+from .bracket import SMALL_ENTRIES, Bracket, Steps
 
-_SMALL_ENTRIES = 2**24
 _PATIENCE = 30
 _MOMENT = 0.1
 
 
+def scan_work(C: ConceptClass) -> float:
+    """What a pass over the rows and the columns is to `in_thread`."""
+    return 1e4 * sum(C.shape) + (2000 * C.ones if C._store.is_sparse else 20 * math.prod(C.shape))
+
+
 def offer_trivial(bracket: Bracket) -> None:
     C = bracket.C
-    if C._store.is_sparse or math.prod(C.shape) <= _SMALL_ENTRIES:
-        sides = (C._store, C._store.transposed())
-        dimension = min(len(side.distinct_rows()[0]) for side in sides)
+    if C._store.is_sparse or math.prod(C.shape) <= SMALL_ENTRIES:
+        dimension = in_thread(scan_work(C), trivial_dimension, C)
         size = sum(C.shape) * dimension
-        seconds = 2e-8 * size + 3e-7 * sum(C.shape) if size <= MAX_EMBEDDING_ENTRIES else math.inf
+        seconds = 4e-8 * size + 3e-7 * sum(C.shape) if size <= MAX_EMBEDDING_ENTRIES else math.inf
         bracket.construct(
             dimension, "trivial", TRIVIAL, lambda: trivial_embedding(C), seconds, True
         )
 
 
-def offer_tour(bracket: Bracket, tour: Tour) -> None:
+def offer_direct_tours(bracket: Bracket) -> None:
+    tours = direct_tours(bracket.C)
+    while tour := in_thread(scan_work(bracket.C), lambda: next(tours, None)):
+        _offer_tour(bracket, tour)
+
+
+def _offer_tour(bracket: Bracket, tour: Tour) -> None:
     C, thresholds = bracket.C, bracket.affine and not tour.transposed
     dimension, seconds = tour.changes + 1 - thresholds, _writing_seconds(C, tour)
     short = 2 * coordinate_bits(tour) < 62
@@ -79,7 +89,7 @@ def _writing_seconds(C: ConceptClass, tour: Tour) -> float:
     bits, entries = coordinate_bits(tour), math.prod(C.shape)
     coordinates = sum(C.shape) * (tour.changes + 1) * (4e-8 if 2 * bits < 62 else 6e-7)
     roots = min(2 * C.ones, 2 * (entries - C.ones), C.shape[tour.transposed] * tour.changes)
-    products = roots * tour.changes * (5e-9 if bits < 62 else 4e-8 + 4e-11 * bits)
+    products = roots * (5e-9 * tour.changes if bits < 62 else 3e-6 + 8e-12 * bits * tour.changes)
     scan = 0 if C._store.is_sparse and not tour.negated.any() else 3e-9 * entries
     checking = _checking_seconds(C, tour)
     return coordinates + products + scan + (checking if checking < _MOMENT else 0)
@@ -89,13 +99,13 @@ def shorten_tours(bracket: Bracket, transposed: bool, rng: np.random.Generator) 
     """Search for an order of the columns, or of the rows."""
     C = bracket.C
     # A threshold cannot follow a point that is negated.
-    negate = math.prod(C.shape) <= _SMALL_ENTRIES and (transposed or not bracket.affine)
+    negate = math.prod(C.shape) <= SMALL_ENTRIES and (transposed or not bracket.affine)
     fewest = math.inf
     yield 5e-7 * sum(C.shape)  # for merging repeats
     for tour in searched_tours(C, transposed, rng, negate=negate, patience=_PATIENCE):
         if tour.changes < fewest:
             fewest = tour.changes
-            offer_tour(bracket, tour)
+            _offer_tour(bracket, tour)
         yield STEP_SECONDS
         # Further moves gain a few changes, which is no use once another method is far ahead.
         if tour.changes > 3 * bracket.high and bracket.upper.method != "sign changes":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import math
 from contextlib import ExitStack, closing
 
 import numpy as np
@@ -12,9 +13,10 @@ from ...core.arguments import Seed
 from ...core.bounds import Bounds, Status
 from ...core.budget import Budget, uncharged, unlimited
 from ...core.concept_class import ClassLike, as_class
-from ...embeddings.tours import direct_tours
+from ...core.embedding import Embedding
+from ...core.waiting import in_thread
 from .bracket import Bracket
-from .constructions import offer_tour, offer_trivial, shorten_tours
+from .constructions import offer_direct_tours, offer_trivial, scan_work, shorten_tours
 from .essential import Essential, essential_part
 from .forster import raise_by_forster
 from .numerical import search_dimensions
@@ -23,6 +25,8 @@ from .planar import decide_planarity
 
 # A witness that takes no longer than this is written even when time is up.
 _GRACE_SECONDS = 0.15
+# Any other gets this many times its estimate set aside, and may then stretch the limit so far.
+_RESERVE, _STRETCH = 1.5, 1.2
 
 
 def sign_rank(
@@ -65,9 +69,11 @@ def sign_rank(
     Returns
     -------
     Bounds
-        Its witness is an `Embedding` in `upper` dimensions. It is None only where a construction's
-        integers would take more than 1 GiB, or longer to write down than a third of the time
-        limit (a moment, after Ctrl-C); `upper_reason` then still proves the bound.
+        Its witness is an `Embedding` in `upper` dimensions. Writing one down takes time (a
+        second for 3,000 x 3,000 at worst), and up to 2^24 entries a construction that does not fit
+        in the limit is passed over for one that does. The witness is None only if none fits, if
+        Ctrl-C comes before a slow one is written, or if a larger class has a far better
+        construction that is too slow or takes over 1 GiB. `upper_reason` still proves the bound.
 
     Notes
     -----
@@ -88,29 +94,35 @@ def sign_rank(
     target = None if target is None else arguments.whole_number("target", target)
     generator, jobs = arguments.generator(rng), arguments.job_count(n_jobs)
     budget = Budget(time_limit, progress, "affine dimension" if affine else "sign rank")
-    spare_seconds = max(budget.remaining / 3, _GRACE_SECONDS)
-    bracket, witness = Bracket(as_class(C), bool(affine), target, spare_seconds), None
-    ending: Status = "stalled"
+    allowed = budget.remaining
+    bracket = Bracket(as_class(C), bool(affine), target, _spare_seconds(budget))
+    stalled = False
     with budget:
         offer_trivial(bracket)
-        if not _narrow(bracket, budget, generator, jobs):
-            ending = "time_limit"
-        if _GRACE_SECONDS < bracket.write_seconds < budget.remaining:
-            witness = bracket.write()
+        stalled = _narrow(bracket, budget, generator, jobs)
+    witness: Embedding | None = None
     if bracket.write_seconds <= _GRACE_SECONDS:
         with unlimited():
             witness = bracket.write()
+    elif bracket.write_seconds < math.inf and budget.status != "interrupted":
+        seconds = max(_STRETCH * allowed - budget.elapsed, 0)
+        with Budget(seconds, progress, "writing the embedding") as budget:
+            witness = bracket.write()
+    ending: Status = "stalled" if stalled else "time_limit"
     status = "within_tol" if bracket.settled else budget.status or ending
     return Bounds(bracket.lower, bracket.upper, status, witness, bracket.C)
+
+
+def _spare_seconds(budget: Budget) -> float:
+    return max(budget.remaining / 2, _GRACE_SECONDS)
 
 
 def _narrow(bracket: Bracket, budget: Budget, rng: np.random.Generator, jobs: int) -> bool:
     """Run every method. False if it stopped to leave time for writing the witness."""
     if bracket.settled:
         return True
-    for tour in direct_tours(bracket.C):
-        offer_tour(bracket, tour)
-    part = essential_part(bracket.C, bracket.affine)
+    offer_direct_tours(bracket)
+    part = in_thread(scan_work(bracket.C), essential_part, bracket.C, bracket.affine)
     decide_planarity(bracket, part)
     return bracket.settled or _take_turns(bracket, part, budget, rng, jobs)
 
@@ -142,9 +154,8 @@ def _take_turns(
         while turns and not bracket.settled:
             budget.show(f"{bracket.lower.value} to {bracket.upper.value}")
             budget.check()
-            left = max(budget.remaining, _GRACE_SECONDS)
-            bracket.spare_seconds = min(bracket.spare_seconds, left)
-            if max(left / 2, _GRACE_SECONDS) < bracket.write_seconds < bracket.spare_seconds:
+            bracket.spare_seconds = _spare_seconds(budget)
+            if max(budget.remaining / _RESERVE, _GRACE_SECONDS) < bracket.write_seconds < math.inf:
                 return False
             spent, number = heapq.heappop(turns)
             share, steps = methods[number]
