@@ -124,13 +124,13 @@ class Report:
             yield [
                 "mistakes",
                 f"VC {_bracket(self.vc_dimension)} <= mistake bound "
-                f"{_bracket(self.mistake_bound)} <= 1/margin^2 {run.bound:,}",
+                f"{_bracket(self.mistake_bound)} <= {run.bound:,} (1/margin^2)",
             ]
         if k := self.adapted_dimension:
             yield [
                 "adapted dimension",
                 f"spectral {k.spectral} <= set {_bracket(k.set)} <= PCA {k.pca} "
-                f"<= min(dimension, 1/margin^2) {k.limit}",
+                f"<= {k.limit} (the dimension, or 1/margin^2)",
             ]
             yield [
                 "fat-shattering",
