@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import statistics
 import time
+from collections.abc import Callable
 
 import numpy as np
 import scipy.sparse as sp
@@ -19,8 +20,8 @@ from .harness import finish, peak_megabytes, print_table
 from .sign_rank_table import INSTANCES, bracket, shuffled
 
 EQUAL_SECONDS, PLANTED_SECONDS, LARGE_SECONDS = 3, 4, 10
-# The classes of the table, which are small, and three that are larger.
-CLASSES = {name: build for name, (build, _, _) in INSTANCES.items()} | {
+TABLE = {name: build for name, (build, _, _) in INSTANCES.items()}
+LARGER = {
     "random-128": lambda: baselines.random_class(128, 128),
     "plane-13, thinned": lambda: baselines.thinned(baselines.plane(13)),
     "preferential-300": lambda: baselines.preferential(300, 3).toarray(),
@@ -64,21 +65,22 @@ def dimension_by_logistic_pca(matrix: np.ndarray, seconds: float) -> int:
     return best
 
 
-def against_logistic_pca() -> dict[str, bool]:
+def against_logistic_pca(group: str, classes: dict[str, Callable[[], np.ndarray]]) -> dict[str, bool]:
     reached: list[tuple[int, int]] = []
 
     def row(name: str) -> list[object]:
-        matrix = shuffled(CLASSES[name]())
+        matrix = shuffled(classes[name]())
         ours = el.sign_rank(matrix, time_limit=EQUAL_SECONDS, rng=0).upper
         reached.append((ours, dimension_by_logistic_pca(matrix, EQUAL_SECONDS)))
         return [name, *reached[-1]]
 
-    print_table([f"Dimension in {EQUAL_SECONDS} s", "embedlab", "Logistic PCA"], map(row, CLASSES))
+    print_table([f"Dimension in {EQUAL_SECONDS} s", "embedlab", "Logistic PCA"], map(row, classes))
     ours, theirs = map(statistics.mean, zip(*reached, strict=True))
     print(f"| mean | {ours:.2f} | {theirs:.2f} |")
+    print(f"\nEach class is {statistics.mean(1 - a / b for a, b in reached):.0%} lower on average.")
     return {
-        "never a higher dimension than logistic PCA": all(a <= b for a, b in reached),
-        f"a quarter lower in the mean: {1 - ours / theirs:.0%}": ours <= 0.75 * theirs,
+        f"{group}: never a higher dimension than logistic PCA": all(a <= b for a, b in reached),
+        f"{group}: the mean is a quarter lower ({1 - ours / theirs:.0%})": ours <= 0.75 * theirs,
     }
 
 
@@ -128,7 +130,12 @@ def large_matrices() -> dict[str, bool]:
 def main() -> None:
     el.sign_rank(baselines.sphere(3), rng=0)
     with threadpool_limits(1):
-        finish(against_logistic_pca() | planted_ranks() | large_matrices())
+        finish(
+            against_logistic_pca("the table", TABLE)
+            | against_logistic_pca("larger classes", LARGER)
+            | planted_ranks()
+            | large_matrices()
+        )
 
 
 if __name__ == "__main__":

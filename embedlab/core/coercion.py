@@ -22,6 +22,7 @@ Labels: TypeAlias = tuple[Hashable, ...]
 _Locate: TypeAlias = Callable[[int], tuple[int, int]]
 
 _REMEDY = 'pass binarize="nonzero" or binarize="positive" to say which values count as 1'
+_DIGITS = re.compile(r"([0-9]+)")
 
 
 def is_sparse(matrix: object) -> bool:
@@ -37,10 +38,11 @@ def natural_order(labels: Iterable[Hashable]) -> list[Hashable]:
             return 0, label
         if isinstance(label, tuple):
             return 2, tuple(map(key, label))
-        parts = re.split(r"([0-9]+)", str(label))
-        # Digits compare by length and then as text, since int() refuses very long runs.
-        digits = [(len(run.lstrip("0")), run.lstrip("0")) for run in parts[1::2]]
-        return 1, tuple(zip(parts[::2], [*digits, (-1, "")], strict=True)), repr(label)
+        parts, flat = _DIGITS.split(str(label)), []
+        for text, run in zip(parts[::2], parts[1::2], strict=False):
+            # Digits compare by length and then as text, since int() refuses very long runs.
+            flat += [text, len(run.lstrip("0")), run.lstrip("0")]
+        return 1, *flat, parts[-1], -1, repr(label)
 
     return sorted(labels, key=key)
 

@@ -119,8 +119,9 @@ def _without_marks(rows: list[Row]) -> list[Row]:
 
 def _check_ends_come_first(rows: list[Row]) -> None:
     """Refuse lines whose first two cells may be something other than the ends of an edge."""
-    firsts, recent = {row.cells[0] for row in rows}, [row.filled for row in sample(rows)]
-    numbers_follow = all(len(cells) > 2 and is_number(cells[1]) for cells in recent)
+    recent = [row.filled for row in sample(rows)]
+    firsts = {row.cells[0] for row in rows} if len(recent[0]) > 2 else set()
+    numbers_follow = all(is_number(cells[1]) for cells in recent)
     if len(rows) > 1 and firsts in ({"e"}, {"a"}) and numbers_follow:
         doubt = "be an edge in DIMACS form; remove its letter"
     elif all(cells[0].endswith(":") for cells in recent) or (

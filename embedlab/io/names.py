@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,16 +46,18 @@ def positions(
         # Sorting stays fast at sizes where a dictionary outgrows the cache.
         found, places = np.unique(np.fromiter(map(int, cells), np.int64), return_inverse=True)
         return found.tolist(), places
-    labels = _numbers(rows, part) if numbered else _labels(rows, part, as_typed)
+    seen: defaultdict[str, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(seen.__getitem__, cells), np.int64)
+    names = list(seen)
+    labels = _numbers(names, rows, part) if numbered else _labels(names, rows, part, as_typed)
     ordered = natural_order(set(labels.values()))
     place = {label: index for index, label in enumerate(ordered)}
-    index = {cell: place[label] for cell, label in labels.items()}
-    return ordered, np.fromiter(map(index.__getitem__, cells), np.int64)
+    return ordered, np.fromiter(map(place.__getitem__, labels.values()), np.int64)[codes]
 
 
-def _numbers(rows: Sequence[Row], part: slice) -> dict[str, Hashable]:
+def _numbers(cells: list[str], rows: Sequence[Row], part: slice) -> dict[str, Hashable]:
     """The value of each name, where any that is no whole number is a slip."""
-    values: dict[str, Hashable] = {cell: whole(cell) for cell in _distinct(rows, part)}
+    values: dict[str, Hashable] = {cell: whole(cell) for cell in cells}
     for cell, value in values.items():
         if value is None:
             raise fault(
@@ -66,9 +68,10 @@ def _numbers(rows: Sequence[Row], part: slice) -> dict[str, Hashable]:
     return values
 
 
-def _labels(rows: Sequence[Row], part: slice, as_typed: bool) -> dict[str, Hashable]:
+def _labels(
+    cells: list[str], rows: Sequence[Row], part: slice, as_typed: bool
+) -> dict[str, Hashable]:
     """Each name as a label: an integer if they all print as integers, and otherwise itself."""
-    cells = _distinct(rows, part)
     if all(map(_PLAIN_INTEGER.fullmatch, cells)):
         return {cell: int(cell) for cell in cells}
     if as_typed:
@@ -97,10 +100,6 @@ def _cells(rows: Sequence[Row], part: slice) -> Iterator[str]:
     return chain.from_iterable(row.cells[part] for row in rows)
 
 
-def _distinct(rows: Sequence[Row], part: slice) -> list[str]:
-    return list(dict.fromkeys(_cells(rows, part)))
-
-
 def _first_line(rows: Sequence[Row], part: slice, cell: str) -> int:
     return next(row.number for row in rows if cell in row.cells[part])
 
@@ -116,7 +115,7 @@ def check_first_row(rows: Sequence[Row], separator: str, part: slice = ALL) -> N
     if len(rows) < 3 or not any(map(is_word, first)):
         return
     counts = Counter(filter(None, _cells(rows, part)))
-    others_recur = any(count > 1 for count in counts.values())
+    others_recur = any(times > 1 for times in counts.values())
     if all(counts[cell] == 1 for cell in first) and (others_recur or separator != SPACE):
         raise header_or_data(
             rows[0],
