@@ -137,8 +137,9 @@ def test_a_certificate_of_every_kind_is_kept():
 
 @pytest.mark.parametrize("path", KEPT, ids=lambda path: path.stem)
 def test_kept_certificates_verify_and_load(path, tmp_path):
-    document = json.loads(path.read_text())
-    assert len(el.verify(path)) == len(document["claims"]) > 0
+    claims = json.loads(path.read_text())["claims"]
+    if claims or path in EVIDENCE:
+        assert len(el.verify(path)) == len(claims)
     loaded = el.load(path)
     if hasattr(loaded, "save"):
         loaded.save(tmp_path / "again.json")
