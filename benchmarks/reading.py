@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import gc
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
 
 import embedlab as el
 
-from .harness import best_time, finish, print_table
+from .harness import finish, print_table
 
 MOST_RATIO = 20
 
@@ -58,15 +60,26 @@ CASES: list[tuple[Callable[[int], Iterator[str]], int, Callable[[Path], object]]
 ]
 
 
+def seconds_to_read(read: Callable[[Path], object], small: Path, large: Path) -> list[float]:
+    """Ten reads of the small file alternate with one of the large, so both meet the same noise."""
+    rounds = [
+        (
+            timeit(partial(read, small), gc.enable, number=10) / 10,
+            timeit(partial(read, large), gc.enable, number=1),
+        )
+        for _ in range(3)
+    ]
+    return [min(times) for times in zip(*rounds, strict=True)]
+
+
 def main() -> None:
     rows, targets = [], {}
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "input.txt"
+        small, large = Path(folder, "small.txt"), Path(folder, "large.txt")
         for make, lines, read in CASES:
-            times = []
-            for count in (lines, 10 * lines):
-                path.write_text("\n".join(make(count)))
-                times.append(best_time(partial(read, path), seconds=4, repeats=3))
+            small.write_text("\n".join(make(lines)))
+            large.write_text("\n".join(make(10 * lines)))
+            times = seconds_to_read(read, small, large)
             ratio = times[1] / times[0]
             name = make.__name__
             rows.append([name, f"{10 * lines:,}", *(f"{t:.2f}" for t in times), f"{ratio:.1f}"])

@@ -65,7 +65,9 @@ def dimension_by_logistic_pca(matrix: np.ndarray, seconds: float) -> int:
     return best
 
 
-def against_logistic_pca(group: str, classes: dict[str, Callable[[], np.ndarray]]) -> dict[str, bool]:
+def against_logistic_pca(
+    group: str, classes: dict[str, Callable[[], np.ndarray]]
+) -> dict[str, bool]:
     reached: list[tuple[int, int]] = []
 
     def row(name: str) -> list[object]:
