@@ -152,7 +152,7 @@ def command_line() -> Row:
 
 
 def control() -> Iterator[Row]:
-    """The worst delays, over searches that would otherwise run for years."""
+    """The worst delays, over searches that would otherwise run far longer."""
     wide = el.ConceptClass(baselines.random_class(12_000, 12_000))
     sparse = el.ConceptClass(baselines.random_class(12_000, 12_000, 0.025))
     tall = el.ConceptClass(baselines.random_class(2**16, 60))
@@ -162,6 +162,9 @@ def control() -> Iterator[Row]:
         partial(el.mistake_bound, tall),
         partial(el.find_rectangle, wide, 40, 40),
         partial(el.find_rectangle, sparse, 6, 6),
+        partial(el.sign_rank, wide),
+        partial(el.analyze, wide),
+        partial(el.analyze, el.spheres(23)),
     ]
 
     def delay(search: Callable[..., object], seconds: float, interrupt: bool) -> float:
@@ -177,7 +180,7 @@ def control() -> Iterator[Row]:
     for search in searches:
         delay(search, 1, interrupt=False)
     for what, interrupt in (("Overrun of a time limit", False), ("Delay after Ctrl-C", True)):
-        worst = max(delay(search, s, interrupt) for search in searches for s in (0.02, 0.1, 0.7))
+        worst = max(delay(search, s, interrupt) for search in searches for s in (0.02, 0.1, 0.7, 2))
         yield judged(what, f"{1000 * worst:.0f} ms", "under 500 ms", worst < 0.5)
 
 

@@ -28,6 +28,7 @@ from .core.embedding import Embedding
 from .core.errors import InputError, TooLargeError, Undecided
 from .core.record import Record
 from .core.report import QUANTITIES, Report, rectangle_section
+from .core.waiting import in_thread
 from .core.witnesses import MistakeTree
 from .embeddings.projection import projection_errors
 from .embeddings.protocol import protocol_embedding
@@ -104,8 +105,9 @@ class _Analysis:
             budget.check()
             return min(fraction * budget.remaining, most)
 
-        dimension = trivial_dimension(C)
-        self._list("trivial", dimension, max(dimension, 1) ** -0.5)
+        with Budget(0.2 * whole):
+            dimension = trivial_dimension(C)
+            self._list("trivial", dimension, max(dimension, 1) ** -0.5)
         for s, t in self.rectangles:
             with suppress(Undecided, TooLargeError):
                 seconds = share(0.2 / len(self.rectangles))
@@ -152,7 +154,8 @@ class _Analysis:
 
     def _list_embedding(self, method: str, E: Embedding | None) -> None:
         if E is not None:
-            self._list(method, E.dimension, E.margin)
+            work = 200 * sum(E.shape) * E.dimension
+            self._list(method, E.dimension, in_thread(work, lambda: E.margin))
 
     def report(self, stopped: Status | None) -> Report:
         C = self.C

@@ -172,3 +172,10 @@ def test_the_first_run_says_that_it_compiles_and_answers_alike(tmp_path):
     assert first.stdout == second.stdout
     assert "2 (exact)" in first.stdout
     assert ("compiling" in first.stderr, second.stderr) == (True, "")
+
+
+def test_remedies_name_flags_and_leave_the_users_words_alone(run):
+    Path("min_grade.csv").write_text("x,label\n1,a\n2,b\n3,set_size\n")
+    error = run("samples min_grade.csv --margin 1")[2]
+    for words in ("min_grade.csv", "'set_size'", "--positive CLASS", "--label-column"):
+        assert words in error

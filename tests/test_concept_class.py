@@ -196,3 +196,9 @@ def test_labels_stay_text_in_html():
     html = el.ConceptClass([[1]], ["<script>"], ["$x^$\x1b[31m"])._repr_html_()
     assert not any(active in html for active in ("<script>", "$x^$", "\x1b"))
     assert "&lt;script&gt;" in html
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (7, 9), (65, 130), (300, 70_001), (70_001, 200)])
+def test_bitsets_transpose_across_tiles_and_blocks(shape):
+    matrix = np.random.default_rng(0).integers(2, size=shape, dtype=bool)
+    assert el.ConceptClass(matrix.T) == el.ConceptClass(matrix).T

@@ -224,6 +224,19 @@ def test_past_the_limit_is_refused():
         el.optimal_margin(sp.eye_array(100_000))
 
 
+def test_a_sample_refuses_a_huge_class_only_if_it_is_past_the_limit(monkeypatch):
+    monkeypatch.setattr("embedlab.analyzers.margin.optimal._SLOW_SCAN", 0)
+    with pytest.raises(el.TooLargeError, match="a sample's"):
+        el.optimal_margin(el.families.inner_product(13))
+    B = el.optimal_margin(np.tile(np.eye(6, dtype=bool), (600, 600)))
+    assert B.lower <= Fraction(3, 7) <= B.upper <= 1.002 * B.lower
+
+
+def test_no_time_to_merge_a_huge_class_leaves_a_true_bracket():
+    B = el.optimal_margin(el.families.singletons(40_000), time_limit=0)
+    assert (B.lower, B.upper, B.status, B.witness) == (Fraction(1, 200), 1, "time_limit", None)
+
+
 @both_kinds
 def test_margin_bounds_takes_any_size(affine, monkeypatch, tmp_path):
     matrix = np.vstack([plane(5), ~plane(5), plane(5)]).T

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import embedlab as el
+from embedlab.core.budget import Budget
 from embedlab.core.claims import Claim
 from embedlab.protocols import (
     communication_bounds,
@@ -258,3 +259,17 @@ def test_theorem_25_bracket_is_attained_and_saved(tmp_path):
     for wrong in (5, bracket(1, 2, "vc_dimension")):
         with pytest.raises(el.InputError, match="sign_rank"):
             communication_bounds(wrong)
+
+
+@pytest.mark.parametrize("C", [el.projective_plane(3), el.spheres(3)])
+def test_a_protocol_embedding_stops_when_time_is_up(C):
+    with Budget(0) as budget:
+        el.protocol_embedding(C)
+    assert budget.status == "time_limit"
+
+
+@pytest.mark.parametrize("build", [lambda: el.projective_plane(37), lambda: el.spheres(7)])
+def test_a_protocol_embedding_is_right_across_blocks_of_rows(build, monkeypatch):
+    monkeypatch.setattr("embedlab.embeddings.protocol._BLOCK_CELLS", 500)
+    C = build().thin(0.3, rng=0)
+    assert el.protocol_embedding(C).realizes(C)

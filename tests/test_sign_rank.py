@@ -228,7 +228,7 @@ def test_only_a_large_class_gives_up_its_witness_for_a_slow_construction(
 
 
 def test_no_time_does_not_wait_for_a_pass_over_a_huge_class(monkeypatch):
-    monkeypatch.setattr(constructions, "trivial_dimension", None)
+    monkeypatch.setattr("embedlab.embeddings.trivial._distinct", None)
     B = el.sign_rank(sp.eye_array(10**6, dtype=bool), time_limit=0)
     assert (B.lower, B.upper, B.status) == (1, 10**6, "time_limit")
 

@@ -73,12 +73,15 @@ def as_flags(message: str, typed: list[str]) -> str:
         name, value = match.groups()
         if any(match[0] in word and not word.startswith("-") for word in typed):
             return match[0]
+        if value is None:
+            return _flag(name) if "_" in name else name
         if value in ("True", "False"):
             return _flag(name if value == "True" else f"no_{name}")
         return _flag(name) + " " + re.sub(r"""^["']([-\w.]+)["']$""", r"\1", value)
 
     names = "|".join(MATRIX_OPTIONS | POINT_OPTIONS)
-    return re.sub(rf"""\b({names})=("[^"]*"|'[^']*'|[-\w.]*\w|\.\.\.)""", spelt, message)
+    values = r"""'[^']*'|"[^"]*"|[-\w.]*\w|\.\.\."""
+    return re.sub(rf"(?<![\w/'])({names})(?:=({values})|(?=[,;]? |$))", spelt, message)
 
 
 def build_parser() -> argparse.ArgumentParser:

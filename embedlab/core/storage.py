@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice, pairwise
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .limits import MAX_STORED_BYTES, require_at_most, require_class_size, row_blocks
+from .budget import checkpoint
+from .limits import BLOCK_ENTRIES, MAX_STORED_BYTES, require_at_most, require_class_size, row_blocks
 
 Bools: TypeAlias = NDArray[np.bool_]
 Words: TypeAlias = NDArray[np.uint64]
@@ -42,15 +44,32 @@ def unpack(words: Words, columns: int) -> Bools:
     return np.unpackbits(octets, axis=1, count=columns, bitorder="little").view(np.bool_)
 
 
+def _transposed_octets(words: Words) -> NDArray[np.uint8]:
+    """The columns of these bitsets, as bytes. Each tile of 8 x 8 bits is turned inside one word."""
+    octets = np.pad(words, ((0, -len(words) % 8), (0, 0))).view(np.uint8)
+    height, width = len(octets) // 8, octets.shape[1]
+    tiles = np.ascontiguousarray(octets.reshape(height, 8, width).transpose(2, 0, 1))
+    bits = tiles.view(np.uint64)
+    for shift, mask in ((7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0xF0F0F0F0)):
+        differing = (bits ^ bits >> shift) & mask
+        bits ^= differing ^ differing << shift
+    return tiles.transpose(0, 2, 1).reshape(8 * width, height)
+
+
 def _offsets(counts: NDArray[Any]) -> NDArray[np.int64]:
     offsets = np.zeros(len(counts) + 1, dtype=np.int64)
     np.cumsum(counts, out=offsets[1:])
     return offsets
 
 
-def _first_occurrences(keys: Iterable[bytes]) -> tuple[Indices, Indices]:
+def _first_occurrences(keys: Iterator[bytes]) -> tuple[Indices, Indices]:
     seen: dict[bytes, int] = {}
-    inverse = np.fromiter((seen.setdefault(key, len(seen)) for key in keys), dtype=np.intp)
+    kinds: list[int] = []
+    while block := [seen.setdefault(key, len(seen)) for key in islice(keys, 4096)]:
+        if kinds:
+            checkpoint()
+        kinds += block
+    inverse = np.array(kinds, dtype=np.intp)
     return np.unique(inverse, return_index=True)[1], inverse
 
 
@@ -97,13 +116,19 @@ class Store:
         indptr, columns = self.csr()
         return np.repeat(np.arange(self.shape[0]) * self.shape[1], np.diff(indptr)) + columns
 
-    def to_scipy(self) -> Any:
+    def scan_work(self) -> float:
+        """What a pass over the rows and the columns is to `waiting.in_thread`."""
+        rows, columns = self.shape
+        entries = 2000 * len(self.csr()[1]) if self.is_sparse else 20 * rows * columns
+        return 1e4 * (rows + columns) + entries
+
+    def to_scipy(self, *, copy: bool = True) -> Any:
         import scipy.sparse
 
         indptr, columns = self.csr()
         data = np.ones(len(columns), dtype=bool)
         offsets = indptr.astype(np.int32) if len(columns) < 2**31 else indptr
-        return scipy.sparse.csr_array((data, columns, offsets), shape=self.shape, copy=True)
+        return scipy.sparse.csr_array((data, columns, offsets), shape=self.shape, copy=copy)
 
     def compact(self) -> Store:
         """The same matrix in the smaller layout, which depends on the entries alone."""
@@ -144,8 +169,11 @@ class Bits(Store):
     def transposed(self) -> Store:
         rows, columns = self.shape
         words = np.zeros((columns, word_count(rows)), dtype=np.uint64)
-        for start, stop in row_blocks(word_count(rows), 64 * columns):
-            words[:, start:stop] = pack(np.ascontiguousarray(self.dense(64 * start, 64 * stop).T))
+        for start, stop in row_blocks(word_count(rows), 64 * columns, 4 * BLOCK_ENTRIES):
+            if start:
+                checkpoint()
+            block = _transposed_octets(self.words[64 * start : 64 * stop])[:columns]
+            words.view(np.uint8)[:, 8 * start : 8 * start + block.shape[1]] = block
         return Bits((columns, rows), words)
 
     def select(self, rows: Indices, columns: Indices) -> Store:
@@ -186,14 +214,14 @@ class Sparse(Store):
         return column in self.columns[self.indptr[row] : self.indptr[row + 1]]
 
     def transposed(self) -> Store:
-        return from_scipy(self.to_scipy().T.tocsr())
+        return from_scipy(self.to_scipy(copy=False).T.tocsr())
 
     def select(self, rows: Indices, columns: Indices) -> Store:
-        return from_scipy(self.to_scipy()[rows][:, columns])
+        return from_scipy(self.to_scipy(copy=False)[rows][:, columns])
 
     def distinct_rows(self) -> tuple[Indices, Indices]:
-        data, ends = self.columns.tobytes(), (4 * self.indptr).tolist()
-        return _first_occurrences(data[ends[i] : ends[i + 1]] for i in range(self.shape[0]))
+        data, ends = self.columns.data, pairwise(self.indptr.tolist())
+        return _first_occurrences(data[start:stop].tobytes() for start, stop in ends)
 
 
 def from_blocks(shape: tuple[int, int], blocks: Iterable[Bools]) -> Bits:

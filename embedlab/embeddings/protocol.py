@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from functools import partial
+
 import numpy as np
 
+from ..core.budget import checkpoint
 from ..core.concept_class import ClassLike, ConceptClass, as_class
 from ..core.embedding import Embedding
 from ..core.exact import Integers
-from ..core.limits import require_embedding_size
+from ..core.limits import require_embedding_size, row_blocks
 from ..core.storage import Indices
+from ..core.waiting import in_thread
 from ..geometry.plane import Plane
 from ..geometry.spheres import Spheres
 from ..protocols.geometries import block_positions, not_from
 from ..protocols.intervals import EMPTY
+
+_BLOCK_CELLS = 2**15
 
 
 def protocol_embedding(C: ClassLike) -> Embedding:
@@ -39,71 +46,81 @@ def protocol_embedding(C: ClassLike) -> Embedding:
     """
     C = as_class(C)
     if isinstance(C._origin, Plane):
-        return _plane_embedding(C, C._origin)
-    if isinstance(C._origin, Spheres):
-        return _spheres_embedding(C, C._origin.order)
-    raise not_from("projective_plane(q) or spheres(p)")
+        build, dimension = partial(_plane_embedding, C, C._origin), 2 * C._origin.order + 4
+    elif isinstance(C._origin, Spheres):
+        build = partial(_spheres_embedding, C, C._origin.order)
+        dimension = 4 * C._origin.order**2 + 1
+    else:
+        raise not_from("projective_plane(q) or spheres(p)")
+    m, n = C.shape
+    require_embedding_size(m, n, dimension)
+    return in_thread(200 * (m + n) * dimension, build)
 
 
 def _plane_embedding(C: ConceptClass, origin: Plane) -> Embedding:
-    q, n = origin.order, C.shape[1]
-    require_embedding_size(n, n, 2 * q + 4)
-    positions = block_positions(C, origin)
-    low, high, _ = _extremes(C, positions)
-    points, normals = _polynomial_coordinates(positions, [(low, high)])
+    q, positions = origin.order, block_positions(C, origin)
+    normals = [_normals(positions, [(low, high)]) for low, high, _ in _extremes(C, positions)]
     # (0, 0, 1) is a block of its own, with one coordinate.
-    points, normals = np.pad(points, (0, 1)), np.pad(normals, ((0, 0), (0, 1)))
+    points = np.pad(_points(positions, 2), (0, 1))
     points[-1, -1] = q * q
-    normals[:, -1] = np.where(C.select(columns=[-1]).to_numpy()[:, 0], q * q, -q * q)
-    return Embedding(points, normals)
+    last = np.where(C.select(columns=[-1]).to_numpy(), q * q, -q * q)
+    return Embedding(points, np.hstack([np.vstack(normals), last]))
 
 
 def _spheres_embedding(C: ConceptClass, p: int) -> Embedding:
-    require_embedding_size(*C.shape, 4 * p * p + 1)
-    positions = np.tile(np.arange(p), (p * p, 1))
-    low, high, counts = _extremes(C, positions)
-    intervals = [
-        (np.where(present, end, EMPTY[0]), np.where(present, end, EMPTY[1]))
-        for present, end in ((counts > 0, low), (counts > 1, high))
-    ]
-    return Embedding(*_polynomial_coordinates(positions, intervals))
+    positions, normals = np.tile(np.arange(p), (p * p, 1)), []
+    for low, high, counts in _extremes(C, positions):
+        intervals = [
+            (np.where(present, end, EMPTY[0]), np.where(present, end, EMPTY[1]))
+            for present, end in ((counts > 0, low), (counts > 1, high))
+        ]
+        normals.append(_normals(positions, intervals))
+    return Embedding(_points(positions, 4), np.vstack(normals))
 
 
-def _extremes(C: ConceptClass, positions: Indices) -> tuple[Integers, Integers, Integers]:
-    """For each row and block: the least and greatest position of its ones, and their number."""
-    blocks, size = positions.shape
-    rows, columns = np.divmod(C._store.positions(), C.shape[1])
-    inside = columns < positions.size
-    cells, places = (rows * blocks + columns // size)[inside], positions.ravel()[columns[inside]]
-    counts = np.bincount(cells, minlength=C.shape[0] * blocks)
-    low, high = np.where(counts, size, EMPTY[0]), np.full(len(counts), EMPTY[1])
-    np.minimum.at(low, cells, places)
-    np.maximum.at(high, cells, places)
-    return low.reshape(-1, blocks), high.reshape(-1, blocks), counts.reshape(-1, blocks)
+def _extremes(C: ConceptClass, positions: Indices) -> Iterator[tuple[Integers, Integers, Integers]]:
+    """For each row and block: the least and greatest position of its ones, and their number.
+
+    They come a few rows at a time.
+    """
+    (m, n), (blocks, size), ones = C.shape, positions.shape, C._store.positions()
+    for start, stop in row_blocks(m, blocks, _BLOCK_CELLS):
+        checkpoint()
+        first, last = np.searchsorted(ones, [start * n, stop * n])
+        rows, columns = np.divmod(ones[first:last] - start * n, n)
+        inside = columns < positions.size
+        cells = (rows * blocks + columns // size)[inside]
+        places = positions.ravel()[columns[inside]]
+        counts = np.bincount(cells, minlength=(stop - start) * blocks)
+        low, high = np.where(counts, size, EMPTY[0]), np.full(len(counts), EMPTY[1])
+        np.minimum.at(low, cells, places)
+        np.maximum.at(high, cells, places)
+        yield low.reshape(-1, blocks), high.reshape(-1, blocks), counts.reshape(-1, blocks)
 
 
-def _polynomial_coordinates(
-    positions: Indices, intervals: list[tuple[Integers, Integers]]
-) -> tuple[Integers, Integers]:
-    """Points and normals for the polynomials that are positive just inside each row's intervals.
+def _normals(positions: Indices, intervals: list[tuple[Integers, Integers]]) -> Integers:
+    """The coefficients of the polynomials that are positive just inside each row's intervals.
 
     The variable is u = 2 position - (size - 1), and its k-th power is paired with size^(degree - k)
     in the points and size^k in the normals. Coordinates of one magnitude keep the margin large.
     """
-    blocks, size = positions.shape
-    degree = 2 * len(intervals)
+    size, degree = positions.shape[1], 2 * len(intervals)
     coefficients = np.zeros((*intervals[0][0].shape, degree + 1), dtype=np.int64)
     coefficients[..., 0] = -1
     for low, high in intervals:
         for root in (2 * low - size, 2 * high + 2 - size):
             coefficients = size * np.roll(coefficients, 1, axis=-1) - root[..., None] * coefficients
     own = coefficients[..., :-1].reshape(len(coefficients), -1)
-    normals = np.column_stack([own, coefficients[:, 0, -1]])
+    return np.column_stack([own, coefficients[:, 0, -1]])
 
+
+def _points(positions: Indices, degree: int) -> Integers:
+    """The powers that go with `_normals`, each in the coordinates of its point's block."""
+    blocks, size = positions.shape
     exponents = np.arange(degree + 1)
     powers = (2 * positions.reshape(-1, 1) - (size - 1)) ** exponents * size ** exponents[::-1]
     points = np.zeros((positions.size, degree * blocks + 1), dtype=np.int64)
     columns = np.arange(positions.size)[:, None]
     points[columns, columns // size * degree + exponents[:-1]] = powers[:, :-1]
     points[:, -1] = powers[:, -1]
-    return points, normals
+    return points

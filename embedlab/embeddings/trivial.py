@@ -8,6 +8,7 @@ from ..core.concept_class import ClassLike, ConceptClass, as_class
 from ..core.embedding import Embedding
 from ..core.limits import require_embedding_size
 from ..core.storage import Indices
+from ..core.waiting import in_thread
 
 
 def trivial_embedding(C: ClassLike) -> Embedding:
@@ -36,7 +37,7 @@ def trivial_embedding(C: ClassLike) -> Embedding:
 
 def trivial_dimension(C: ConceptClass) -> int:
     """The dimension of `trivial_embedding`, for a class of any size."""
-    return min(len(first) for first, _ in _distinct(C))
+    return min(len(first) for first, _ in in_thread(C._store.scan_work(), _distinct, C))
 
 
 def _distinct(C: ConceptClass) -> list[tuple[Indices, Indices]]:

@@ -13,14 +13,25 @@ from ...core.budget import checkpoint
 from ...core.concept_class import ConceptClass
 from ...core.limits import row_blocks
 from ...core.storage import frozen, unpack, word_count
+from ...core.waiting import in_thread
 from . import layout_kernels
 from .lanes import LANES
 from .tools import Indices, Words, padded
 
 
+def _zeros(size: int, dtype: type) -> NDArray[Any]:
+    """Written in steps: scattered writes into fresh memory would map all of it at once."""
+    memory: NDArray[Any] = np.empty(size, dtype)
+    for start, stop in row_blocks(size, 1):
+        if start:
+            checkpoint()
+        memory[start:stop] = 0
+    return memory
+
+
 def aligned_zeros(rows: int, words: int) -> Words:
     """Vectors that straddle two cache lines take twice as long to load."""
-    memory = np.zeros(rows * words + LANES, dtype=np.int64)
+    memory = _zeros(rows * words + LANES, np.int64)
     start = -(memory.__array_interface__["data"][0] // 8) % LANES
     return memory[start : start + rows * words].reshape(rows, words)
 
@@ -110,7 +121,7 @@ class Lists:
         append = partial(layout_kernels.transpose_lists, self.starts, self.entries, order)
         for step in _steps(len(order), size):
             append(*step, counts[1:], np.empty(0, dtype=np.int32))
-        starts, entries = counts.cumsum(), np.empty(size, dtype=np.int32)
+        starts, entries = counts.cumsum(), _zeros(size, np.int32)
         ends = starts.copy()
         for step in _steps(len(order), size):
             append(*step, ends, entries)
@@ -131,7 +142,7 @@ class Matrix:
 
     def __init__(self, C: ConceptClass) -> None:
         self.shape = m, n = C.shape
-        self.symmetries = C._symmetries()
+        self.symmetries = in_thread(1e4 * (m + n), C._symmetries)
         store = C._store
         self.rows: Bitsets | Lists
         if store.is_sparse:

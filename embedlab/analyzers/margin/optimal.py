@@ -15,12 +15,15 @@ from ...core.embedding import Embedding
 from ...core.errors import TooLargeError
 from ...core.limits import require_at_most, require_embedding_size
 from ...core.record import Record
+from ...core.waiting import in_thread
 from ...embeddings.trivial import trivial_embedding
 from .certificates import Primal
-from .reduction import Part, Reduction, reduce, rich_part
+from .reduction import Part, Reduction, reduce, rich_part, sampled_shape
 from .search import SLOW_WORK, Search, seconds_per_work, work
 
 MAX_ENTRIES = 5_000_000
+# Past this much work to merge repeats, a sample is tried first, to refuse the class sooner.
+_SLOW_SCAN = 5e9
 
 
 def optimal_margin(
@@ -55,7 +58,8 @@ def optimal_margin(
     Bounds
         Two fractions. The witness is an integer `Embedding` that attains `lower`, and is never
         worse than the trivial one. `upper` comes from a dual solution. At a time limit, a stall
-        or Ctrl-C the bracket is wider, and `status` says so.
+        or Ctrl-C the bracket is wider, and `status` says so. The witness is None only if that
+        happens while a class of over 5,000,000 entries is still being merged.
 
     Raises
     ------
@@ -108,27 +112,24 @@ def _bounds(
         lower = Claim(quantity, ">=", Fraction(1), "trivial embedding", TRIVIAL)
         return Bounds(lower, cap, "exact", trivial_embedding(C), C)
 
-    reduction = reduce(C._store, affine=affine)
-    fits = True
-    try:
-        _require_size(C, reduction)
-    except TooLargeError:
-        if refuse:
-            raise
-        fits = False
-    whole = Part(reduction.store, reduction.rows.kept, reduction.columns.kept)
-    search, part = None, whole
+    scan = C._store.scan_work() if math.prod(C.shape) > MAX_ENTRIES else 0
+    if refuse and scan > _SLOW_SCAN:
+        _require_entries(sampled_shape(C._store, affine=affine), "a sample's ")
+    reduction: Reduction | None = None
+    search, fits, is_whole = None, False, True
     with budget:
+        reduction = in_thread(scan, reduce, C._store, affine=affine)
+        fits = _fits(C, reduction, refuse)
+        part = Part(reduction.store, reduction.rows.kept, reduction.columns.kept)
         shape = _affordable(reduction.store.shape, budget)
-        if shape != reduction.store.shape:
-            part = rich_part(reduction, shape, affine=affine)
-        caption = "" if part is whole else "a submatrix has "
+        if not (is_whole := shape == reduction.store.shape):
+            part = in_thread(scan, rich_part, reduction, shape, affine=affine)
+        caption = "" if is_whole else "a submatrix has "
         search = Search(part.store.dense(), affine=affine, tol=exact_tol, caption=caption)
         search.run(budget)
 
-    is_whole = part is whole
     primal = search.primal if search and is_whole else None
-    lower, witness = _lower_end(quantity, reduction, primal, fits)
+    lower, witness = _lower_end(quantity, C, reduction, primal, fits)
     upper = cap
     if search and search.dual:
         evidence = Record(
@@ -142,15 +143,25 @@ def _bounds(
     return Bounds(lower, upper, status, witness, C)
 
 
-def _require_size(C: ConceptClass, reduction: Reduction) -> None:
-    m, n = reduction.store.shape
+def _fits(C: ConceptClass, reduction: Reduction, refuse: bool) -> bool:
+    try:
+        _require_entries(reduction.store.shape)
+        require_embedding_size(*C.shape, min(reduction.store.shape))
+    except TooLargeError:
+        if refuse:
+            raise
+        return False
+    return True
+
+
+def _require_entries(shape: tuple[int, int], whose: str = "") -> None:
+    m, n = shape
     require_at_most(
-        f"the number of entries in {m:,} x {n:,} distinct rows and columns",
+        f"the number of entries in {whose}{m:,} x {n:,} distinct rows and columns",
         m * n,
         MAX_ENTRIES,
         "the margin of a submatrix, C.select(rows, columns), is an upper bound",
     )
-    require_embedding_size(*C.shape, min(m, n))
 
 
 def _affordable(shape: tuple[int, int], budget: Budget) -> tuple[int, int]:
@@ -171,11 +182,12 @@ def _affordable(shape: tuple[int, int], budget: Budget) -> tuple[int, int]:
 
 
 def _lower_end(
-    quantity: str, reduction: Reduction, primal: Primal | None, fits: bool
+    quantity: str, C: ConceptClass, reduction: Reduction | None, primal: Primal | None, fits: bool
 ) -> tuple[Claim, Embedding | None]:
     method = "trivial embedding"
-    if not fits:
-        dimension = min(reduction.rows.distinct(), reduction.columns.distinct())
+    if reduction is None or not fits:
+        sides = (reduction.rows.distinct(), reduction.columns.distinct()) if reduction else C.shape
+        dimension = min(sides)
         margin = exact.sqrt_below(Fraction(1, dimension))
         return Claim(quantity, ">=", margin, method, TRIVIAL), None
     if primal:

@@ -29,7 +29,7 @@ class Lines(NamedTuple):
 
     def distinct(self) -> int:
         """The number of different lines, counting a line and its negation as two."""
-        return len(np.unique(2 * self.kinds + (self.signs > 0)))
+        return int(np.count_nonzero(np.bincount(2 * (self.kinds + 1) + (self.signs > 0))))
 
     def then(self, later: Lines) -> Lines:
         """These lines, merged further."""
@@ -87,6 +87,17 @@ def reduce(store: Store, *, affine: bool) -> Reduction:
         return Reduction(store, rows, columns)
     further = _reduce_dense(store.dense(), affine)
     return Reduction(further.store, rows.then(further.rows), columns.then(further.columns))
+
+
+def sampled_shape(store: Store, *, affine: bool) -> tuple[int, int]:
+    """The reduced shape of a random submatrix: quick, and at most that of the whole."""
+    side = min(*store.shape, math.isqrt(_SMALL_ENTRIES))
+    rng = np.random.default_rng(0)
+    rows, columns = (
+        np.sort(rng.choice(count, min(count, _SMALL_ENTRIES // side), replace=False))
+        for count in store.shape
+    )
+    return reduce(store.select(rows, columns), affine=affine).store.shape
 
 
 def _repeats(store: Store) -> Lines:

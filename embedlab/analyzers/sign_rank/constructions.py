@@ -26,15 +26,10 @@ _PATIENCE = 30
 _MOMENT = 0.1
 
 
-def scan_work(C: ConceptClass) -> float:
-    """What a pass over the rows and the columns is to `in_thread`."""
-    return 1e4 * sum(C.shape) + (2000 * C.ones if C._store.is_sparse else 20 * math.prod(C.shape))
-
-
 def offer_trivial(bracket: Bracket) -> None:
     C = bracket.C
     if C._store.is_sparse or math.prod(C.shape) <= SMALL_ENTRIES:
-        dimension = in_thread(scan_work(C), trivial_dimension, C)
+        dimension = trivial_dimension(C)
         size = sum(C.shape) * dimension
         seconds = 4e-8 * size + 3e-7 * sum(C.shape) if size <= MAX_EMBEDDING_ENTRIES else math.inf
         bracket.construct(
@@ -44,7 +39,7 @@ def offer_trivial(bracket: Bracket) -> None:
 
 def offer_direct_tours(bracket: Bracket) -> None:
     tours = direct_tours(bracket.C)
-    while tour := in_thread(scan_work(bracket.C), lambda: next(tours, None)):
+    while tour := in_thread(bracket.C._store.scan_work(), lambda: next(tours, None)):
         _offer_tour(bracket, tour)
 
 

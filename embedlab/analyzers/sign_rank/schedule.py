@@ -16,7 +16,7 @@ from ...core.concept_class import ClassLike, as_class
 from ...core.embedding import Embedding
 from ...core.waiting import in_thread
 from .bracket import Bracket
-from .constructions import offer_direct_tours, offer_trivial, scan_work, shorten_tours
+from .constructions import offer_direct_tours, offer_trivial, shorten_tours
 from .essential import Essential, essential_part
 from .forster import raise_by_forster
 from .numerical import search_dimensions
@@ -122,7 +122,7 @@ def _narrow(bracket: Bracket, budget: Budget, rng: np.random.Generator, jobs: in
     if bracket.settled:
         return True
     offer_direct_tours(bracket)
-    part = in_thread(scan_work(bracket.C), essential_part, bracket.C, bracket.affine)
+    part = in_thread(bracket.C._store.scan_work(), essential_part, bracket.C, bracket.affine)
     decide_planarity(bracket, part)
     return bracket.settled or _take_turns(bracket, part, budget, rng, jobs)
 
