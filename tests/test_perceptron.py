@@ -137,3 +137,10 @@ def test_worst_run_is_the_worst_game(E):
     assert (worst.mistakes, worst.row, worst.rows) == (max(games), np.argmax(games), len(games))
     assert worst.mistakes <= worst.bound
     assert worst_run(C, E, time_limit=0).rows == 0
+
+
+def test_weights_are_added_up_exactly_across_blocks():
+    rng = np.random.default_rng(0)
+    points, signs = rng.normal(size=(400, 200)), rng.choice([-1, 1], 400).tolist()
+    run = el.perceptron(points, signs, max_passes=1)
+    assert (run.mistakes, run.weights.tolist(), 0) == by_fractions(points.tolist(), signs, False, 1)

@@ -102,6 +102,8 @@ def perceptron(
     max_passes : int, optional
         By default it gives up after 100,000 passes or two billion multiplications.
     time_limit : float, optional
+        Preparing the points and adding up the weights cannot be cut short. They take about a second
+        for 20,000,000 coordinates.
     progress : bool, optional
 
     Returns
@@ -122,7 +124,8 @@ def perceptron(
     budget = Budget(time_limit, progress, "perceptron")
     given = Points.given(points, 1 if affine else 0)
     run = _Run(given, as_signs(labels, len(given)))
-    with budget:
+    # Adding up the weights exactly takes about as long as preparing the points did.
+    with budget, Budget(max(budget.remaining - budget.elapsed, 0)) as training:
         run.train(passes, _DEFAULT_WORK if max_passes is None else math.inf)
     found = run.hypothesis()
     if given.scale == 1:
@@ -130,7 +133,7 @@ def perceptron(
     else:
         weights, used = np.full(given.dimension, Fraction(0)), found.weights != 0
         weights[used] = found.weights[used] / Fraction(given.scale)
-    status: Status = "converged" if run.converged else budget.status or "max_passes"
+    status: Status = "converged" if run.converged else training.status or "max_passes"
     return PerceptronRun(run.mistakes, frozen(weights), -found.offset if affine else 0, status)
 
 

@@ -16,7 +16,7 @@ from ..core.embedding import Embedding
 from ..core.errors import InputError
 from ..core.exact import Integers
 from ..core.half_spaces import Floats
-from ..core.limits import MAX_EMBEDDING_ENTRIES, require_at_most
+from ..core.limits import MAX_EMBEDDING_ENTRIES, require_at_most, row_blocks
 from ..core.points import as_points
 
 Counts: TypeAlias = NDArray[np.int64]
@@ -95,16 +95,25 @@ class Points:
 
     def combination(self, times: Counts) -> Integers:
         """The sum of the scaled points, each so many times. For float values."""
-        factors = np.repeat(times.astype(np.float64), np.diff(self.indptr))
-        total, rest = np.zeros(self.dimension, dtype=object), self.values.copy()
         # Peel off digits so short that floats add up their multiples exactly.
         width = 53 - int(np.abs(times).sum()).bit_length()
-        for place in reversed(range(0, self._bits, width)):
-            exponent = place - (self.scale.bit_length() - 1)
-            digits = np.trunc(np.ldexp(rest, -exponent))
-            rest -= np.ldexp(digits, exponent)
-            sums = np.bincount(self.indices, digits * factors, self.dimension)
-            total += sums.astype(np.int64).astype(object) << place
+        places = range(0, self._bits, width)[::-1]
+        sums = np.zeros((len(places), self.dimension))
+        mean_entries = len(self.values) // len(self)
+        for start, stop in row_blocks(len(self), mean_entries, max(2**15, self.dimension)):
+            if not times[start:stop].any():
+                continue
+            entries = slice(self.indptr[start], self.indptr[stop])
+            factors = np.repeat(times[start:stop], np.diff(self.indptr[start : stop + 1]))
+            rest = self.values[entries].copy()
+            for place, running in zip(places, sums, strict=True):
+                exponent = place - (self.scale.bit_length() - 1)
+                digits = np.trunc(np.ldexp(rest, -exponent))
+                rest -= np.ldexp(digits, exponent)
+                running += np.bincount(self.indices[entries], digits * factors, self.dimension)
+        total = np.zeros(self.dimension, dtype=object)
+        for place, running in zip(places, sums, strict=True):
+            total += running.astype(np.int64).astype(object) << place
         return total
 
 
