@@ -369,3 +369,12 @@ def test_columns_give_the_whole_collection(read, tmp_path):
     for columns, message in [([20], "line 2.*'10'"), ([10, 20, "10"], "2 times"), (3, "list")]:
         with pytest.raises(el.InputError, match=message):
             read(text, columns=columns)
+
+
+@pytest.mark.parametrize("zeros", ["0 0", "0\t0.000000"])
+@pytest.mark.parametrize("name", ["qrels.text", "collection.rel"])
+def test_smart_judgements_list_only_relevant_documents(read, zeros, name):
+    C = read(f"01 1410 {zeros}\n01 28 {zeros}\n02 28 {zeros}\n", name)
+    assert (C.column_labels, C.to_numpy().tolist()) == ((28, 1410), [[1, 1], [1, 0]])
+    with pytest.raises(el.InputError, match="line 2"):
+        read(f"01 1410 {zeros}\n01 2B {zeros}\n02 28 {zeros}\n", name)

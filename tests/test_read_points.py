@@ -190,3 +190,10 @@ def test_npy_is_memory_mapped(tmp_path):
     path.write_bytes(path.read_bytes()[:-4])
     with pytest.raises(el.InputError, match="damaged"):
         el.read_points(path)
+
+
+def test_digits_before_blank_pixels_are_offered_as_the_labels(tmp_path):
+    path = tmp_path / "images.csv"
+    path.write_text("".join(f"{k % 5},0,{37 * k % 256},0\n" for k in range(30)))
+    with pytest.raises(el.InputError, match="label_column=0 or label_column=3"):
+        el.read_points(path)

@@ -128,6 +128,8 @@ def _may_be_trec(rows: Sequence[Row], share: float) -> bool:
 
 
 def _is_trec(rows: Sequence[Row]) -> bool:
+    if qrels.is_smart(rows):
+        return True
     judgements = [row.cells for row in rows if qrels.is_trec(row)]
     if 2 * len(judgements) <= sum(any(map(is_number, row.cells)) for row in rows):
         return False

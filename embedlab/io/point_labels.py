@@ -38,7 +38,8 @@ def label_index(columns: dict[int, Sequence[str]], names: Sequence[str] | None) 
         return words[-1]
     binary = [index for index, found in classes.items() if len(found) == 2 and found <= {-1, 0, 1}]
     if classes[last]:
-        rivals = [first] if classes[first] == classes[last] else []
+        only_first_varies = len(classes[first]) > 1 == len(classes[last])
+        rivals = [first] if classes[first] == classes[last] or only_first_varies else []
     else:
         rivals = [first] if first in binary or _are_codes(classes[first]) else []
     if len(named) > 1 or rivals or len(classes[last]) == 1:

@@ -40,6 +40,14 @@ def is_trec(row: Row) -> bool:
     return len(cells) == 4 and _is_iteration(cells[1]) and is_number(cells[3])
 
 
+def is_smart(rows: Sequence[Row]) -> bool:
+    """Whether lines are a query, a relevant document and two zeros, as in CACM and CISI."""
+    lines = [row.filled for row in rows if is_trec(row)]
+    zeros = all(number(cell) == 0 for cells in lines for cell in cells[2:])
+    numbered = sum((number(cells[1]) or 0) > 1 for cells in lines)
+    return zeros and 2 * numbered > len(rows)
+
+
 def read_qrels(
     source: Source,
     *,
@@ -128,6 +136,12 @@ def _from_text(source: Source, header: bool | None) -> list[Row]:
         like_a_query = len(row.filled) > 1 and _form(row.cells[0]) in forms
         if like_a_query or not titles.is_title(row, width):
             raise titles.not_a_title(row)
+    if named is None and width == 4 and is_smart(body):
+        for row in body:
+            check_width(row, width)
+            if not is_trec(row):
+                raise fault(row.number, "expected a query, a document's number and two zeros")
+        return [row._replace(cells=[*row.cells[:2], "1"]) for row in body]
     picked = []
     for row in body:
         if named is None or len(row.cells) != width:
