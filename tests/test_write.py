@@ -66,7 +66,7 @@ def test_other_programs_read_what_is_written(tmp_path):
     C = el.ConceptClass([[1, 0, 1], [0, 0, 1]], ["a b", "c"], ["x", "y,z", "é"])
     readers = {
         ".csv": lambda path: pd.read_csv(path, index_col=0).loc[["a b", "c"], ["x", "y,z", "é"]],
-        ".mtx": lambda path: scipy.io.mmread(path).toarray(),
+        ".mtx": lambda path: scipy.io.mmread(path, spmatrix=False).toarray(),
         ".npy": np.load,
         ".npz": lambda path: scipy.sparse.load_npz(path).toarray(),
     }
