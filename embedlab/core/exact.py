@@ -156,5 +156,5 @@ def scaled_floats(rows: Integers) -> tuple[NDArray[np.float64], NDArray[np.int64
     """(floats, exponents) with row i near ``floats[i] * 2**exponents[i]``, without overflow."""
     if rows.dtype != object:
         return rows.astype(np.float64), np.zeros(len(rows), dtype=np.int64)
-    lengths: Integers = _bit_length(np.abs(rows).max(axis=1, initial=0))
+    lengths = np.asarray(_bit_length(np.abs(rows).max(axis=1, initial=0)))
     return (rows / np.left_shift(1, lengths)[:, None]).astype(np.float64), lengths.astype(np.int64)
