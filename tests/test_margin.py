@@ -232,6 +232,11 @@ def test_a_sample_refuses_a_huge_class_only_if_it_is_past_the_limit(monkeypatch)
     assert B.lower <= Fraction(3, 7) <= B.upper <= 1.002 * B.lower
 
 
+def test_no_time_still_gives_a_tall_class_its_witness():
+    C = el.families.subsets(50, 3)
+    assert el.optimal_margin(C, time_limit=0).witness.realizes(C)
+
+
 def test_no_time_to_merge_a_huge_class_leaves_a_true_bracket():
     B = el.optimal_margin(el.families.singletons(40_000), time_limit=0)
     assert (B.lower, B.upper, B.status, B.witness) == (Fraction(1, 200), 1, "time_limit", None)

@@ -121,11 +121,12 @@ def perceptron(
     False
     """
     passes = _DEFAULT_PASSES if max_passes is None else whole_number("max_passes", max_passes, 1)
-    budget = Budget(time_limit, progress, "perceptron")
+    budget = Budget(time_limit)
     given = Points.given(points, 1 if affine else 0)
     run = _Run(given, as_signs(labels, len(given)))
     # Adding up the weights exactly takes about as long as preparing the points did.
-    with budget, Budget(max(budget.remaining - budget.elapsed, 0)) as training:
+    seconds = max(budget.remaining - budget.elapsed, 0)
+    with Budget(seconds, progress, "perceptron") as training:
         run.train(passes, _DEFAULT_WORK if max_passes is None else math.inf)
     found = run.hypothesis()
     if given.scale == 1:

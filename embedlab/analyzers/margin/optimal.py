@@ -115,10 +115,11 @@ def _bounds(
     scan = C._store.scan_work() if math.prod(C.shape) > MAX_ENTRIES else 0
     if refuse and scan > _SLOW_SCAN:
         _require_entries(sampled_shape(C._store, affine=affine), "a sample's ")
-    reduction: Reduction | None = None
+    # A small class is merged outside the budget, so that it always gets a witness.
+    reduction = None if scan else reduce(C._store, affine=affine)
     search, fits, is_whole = None, False, True
     with budget:
-        reduction = in_thread(scan, reduce, C._store, affine=affine)
+        reduction = reduction or in_thread(scan, reduce, C._store, affine=affine)
         fits = _fits(C, reduction, refuse)
         part = Part(reduction.store, reduction.rows.kept, reduction.columns.kept)
         shape = _affordable(reduction.store.shape, budget)
