@@ -378,3 +378,5 @@ def test_smart_judgements_list_only_relevant_documents(read, zeros, name):
     assert (C.column_labels, C.to_numpy().tolist()) == ((28, 1410), [[1, 1], [1, 0]])
     with pytest.raises(el.InputError, match="line 2"):
         read(f"01 1410 {zeros}\n01 2B {zeros}\n02 28 {zeros}\n", name)
+    with pytest.raises(el.InputError, match="line 2"):
+        read(f"01 1410 {zeros}\n01 28 0 1\n02 28 {zeros}\n", name)

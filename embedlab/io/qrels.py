@@ -42,10 +42,13 @@ def is_trec(row: Row) -> bool:
 
 def is_smart(rows: Sequence[Row]) -> bool:
     """Whether lines are a query, a relevant document and two zeros, as in CACM and CISI."""
-    lines = [row.filled for row in rows if is_trec(row)]
-    zeros = all(number(cell) == 0 for cells in lines for cell in cells[2:])
-    numbered = sum((number(cells[1]) or 0) > 1 for cells in lines)
-    return zeros and 2 * numbered > len(rows)
+    recent = sample(rows)
+    numbered = sum(_ends_in_zeros(row) and (number(row.cells[1]) or 0) > 1 for row in recent)
+    return 2 * numbered > len(recent)
+
+
+def _ends_in_zeros(row: Row) -> bool:
+    return is_trec(row) and number(row.cells[2]) == number(row.cells[3]) == 0
 
 
 def read_qrels(
@@ -139,7 +142,7 @@ def _from_text(source: Source, header: bool | None) -> list[Row]:
     if named is None and width == 4 and is_smart(body):
         for row in body:
             check_width(row, width)
-            if not is_trec(row):
+            if not _ends_in_zeros(row):
                 raise fault(row.number, "expected a query, a document's number and two zeros")
         return [row._replace(cells=[*row.cells[:2], "1"]) for row in body]
     picked = []
