@@ -1,5 +1,7 @@
 """Settings shared by the tests and by the examples in docstrings and docs."""
 
+import signal
+
 import numpy as np
 import pytest
 from hypothesis import settings
@@ -9,6 +11,9 @@ from embedlab.runtime import limits
 
 # Small inputs would otherwise never reach the compiled code.
 limits.MAX_INTERPRETED_ACCESSES = 0
+
+# A shell starts a background job with Ctrl-C ignored, and the tests that press it would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import _thread
 import contextlib
 import pickle
+import signal
 import subprocess
 import sys
 import tempfile
@@ -178,6 +179,8 @@ def control() -> Iterator[Row]:
         partial(el.analyze, wide),
         partial(el.analyze, el.spheres(23)),
     ]
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores Ctrl-C.
 
     def delay(search: Callable[..., object], seconds: float, interrupt: bool) -> float:
         timer = threading.Timer(seconds, _thread.interrupt_main)
