@@ -1,15 +1,11 @@
-"""The sign rank: against logistic PCA, on planted ranks and large matrices, and by refutation."""
+"""The sign rank: against logistic PCA, on planted ranks and on large matrices."""
 
 from __future__ import annotations
 
 import itertools
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 import scipy.sparse as sp
@@ -18,7 +14,6 @@ from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 import embedlab as el
-from embedlab import checker
 
 from . import baselines
 from .harness import finish, peak_megabytes, print_table
@@ -134,25 +129,6 @@ def large_matrices() -> dict[str, bool]:
     }
 
 
-def oriented_matroids() -> dict[str, bool]:
-    rows, rng = [], np.random.default_rng(0)
-    for name in ("hadamard-8", "paley-13"):
-        matrix = shuffled(TABLE[name]())
-        matrix ^= (rng.random(len(matrix)) < 0.5)[:, None] ^ (rng.random(len(matrix)) < 0.5)
-        start = time.perf_counter()
-        B = el.sign_rank(matrix, time_limit=60, rng=0)
-        found = time.perf_counter()
-        with tempfile.TemporaryDirectory() as folder:
-            B.save(path := Path(folder, "bracket.json"))
-            command = [sys.executable, "-I", checker.__file__, str(path), "--time-limit", "60"]
-            code = subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode
-            size = f"{path.stat().st_size / 1e6:.2f}"
-        seconds = (f"{x:.1f}" for x in (found - start, time.perf_counter() - found))
-        rows.append([name, bracket(B.lower, B.upper), "no" if code else "yes", size, *seconds])
-    print_table(["Negated", "Sign rank", "Accepted", "MB", "Seconds", "To save and check"], rows)
-    return {"settled and checked, each in a minute": all(r[1:3] == ["5", "yes"] for r in rows)}
-
-
 def main() -> None:
     el.sign_rank(baselines.sphere(3), rng=0)
     with threadpool_limits(1):
@@ -161,7 +137,6 @@ def main() -> None:
             | against_logistic_pca("larger classes", LARGER)
             | planted_ranks()
             | large_matrices()
-            | oriented_matroids()
         )
 
 

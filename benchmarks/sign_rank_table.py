@@ -38,7 +38,7 @@ INSTANCES: dict[str, tuple[Callable[[], np.ndarray], int, int]] = {
     "segments-100": (lambda: baselines.segments(100), 2, 2),
     "pairs-46": (lambda: baselines.pairs(46), 5, 5),
     "hadamard-8": (lambda: hadamard(8) > 0, 5, 5),
-    "hadamard-16": (lambda: hadamard(16) > 0, 5, 7),
+    "hadamard-16": (lambda: hadamard(16) > 0, 6, 7),
     "hadamard-32": (lambda: hadamard(32) > 0, 6, 11),
     "hadamard-64": (lambda: hadamard(64) > 0, 9, 18),
     "paley-13": (lambda: baselines.paley(13), 5, 5),
@@ -52,6 +52,12 @@ INSTANCES: dict[str, tuple[Callable[[], np.ndarray], int, int]] = {
 def shuffled(matrix: np.ndarray, seed: int = 0) -> np.ndarray:
     rng = np.random.default_rng(seed)
     return matrix[rng.permutation(len(matrix))][:, rng.permutation(matrix.shape[1])]
+
+
+def disguised(matrix: np.ndarray, seed: int = 0) -> np.ndarray:
+    """With its rows and columns shuffled, and half of them negated."""
+    rng, (m, n) = np.random.default_rng(seed), matrix.shape
+    return shuffled(matrix, seed) ^ (rng.random((m, 1)) < 0.5) ^ (rng.random(n) < 0.5)
 
 
 def bracket(lower: int, upper: int) -> str:

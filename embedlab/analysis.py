@@ -29,6 +29,7 @@ from .embeddings.projection import projection_errors
 from .embeddings.protocol import protocol_embedding
 from .embeddings.trivial import trivial_dimension
 from .points.adapted.adapted_dimension import adapted_chain
+from .points.evidence import bounds_on_witness
 from .points.perceptron import worst_run
 from .protocols import communication_bounds
 from .runtime.arguments import Seed, generator, job_count, whole_number
@@ -172,7 +173,8 @@ class _Analysis:
             chain = adapted_chain(E.points, margin.lower)
             if chain.spectral is not None and chain.pca is not None:
                 most = min(E.dimension, math.ceil(1 / Fraction(margin.lower) ** 2))
-                self.sections["adapted_dimension"] = Record(chain, limit=most)
+                bounds = bounds_on_witness(margin, chain.set)
+                self.sections["adapted_dimension"] = Record(chain, set=bounds, limit=most)
         with self._section("projection", share(0.9, 3)):
             measured = projection_errors(E, rng=rng)
             if measured.dimensions and measured.promised_dimension is not None:

@@ -14,7 +14,7 @@ which constrain nothing, as 0. Only "matrix" and "claims" are judged: "unchecked
     Exact linear algebra    many inner products at once, and a bound on a spectral norm
     Evidence                one function for each kind, with its proof as the docstring
     Inequalities            what follows from a claim that is already proved
-    Points                  claims about a list of points, which stands in place of the matrix
+    Points                  claims about points: those of an embedding, or in place of the matrix
     Checking                the table of kinds, and the loop over the claims
 """
 
@@ -35,9 +35,9 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import accumulate, chain, combinations, pairwise, product
-from operator import add, floordiv, le, mod, mul
+from operator import add, floordiv, le, mod, mul, neg
 from typing import Any, NamedTuple
 
 FORMAT, VERSION = "embedlab-certificate", 1
@@ -52,7 +52,7 @@ MAX_SEARCHED = 2**32  # entries in the columns that a search for a dimension use
 MAX_SUBSET_ROWS = 20  # of a distribution, whose every set of rows is tried
 MAX_COORDINATES = 2**22  # of a list of points, zeros included
 MAX_LABELLED = 20  # points whose every labelling is tried
-MAX_CELLS = 2**21  # in a packed parity cycle
+MAX_CELLS = 2**21  # in a packed parity cycle, and the determinants of an oriented matroid
 
 DIMENSIONS = ("vc_dimension", "mistake_bound", "sign_rank", "affine_dimension")
 MARGINS = ("margin", "affine_margin")
@@ -72,7 +72,7 @@ QUANTITIES: dict[str, str | None] = {
     **dict.fromkeys(LEAST, ">="),
     **dict.fromkeys(NORMS, ">="),
     "discrepancy": "<=",
-    **dict.fromkeys(SIZED),
+    **dict.fromkeys((*SIZED, "set_adapted_dimension")),
 }
 # The parameters that a claim on a quantity may be "given", each with its type.
 PARAMETERS: dict[str, dict[str, type]] = {
@@ -367,6 +367,7 @@ class Claim(NamedTuple):
     value: Fraction
     size: tuple[int, ...]
     given: dict[str, Any]
+    evidence: Any = None  # once it has been checked
 
     def __str__(self) -> str:
         size = " of size {}x{}".format(*self.size) if self.size else ""
@@ -413,6 +414,11 @@ def dot(left: Iterable[int], right: Iterable[int]) -> int:
     return sum(map(mul, left, right))
 
 
+def root_above(square: int) -> int:
+    """The square root, rounded up."""
+    return square and math.isqrt(square - 1) + 1
+
+
 class Multiplier:
     """Takes the inner products of one vector with many, side by side in one long integer.
 
@@ -453,6 +459,13 @@ class Multiplier:
         return top_bytes.translate(bytes(128) + b"\1" * 128)
 
 
+def products(A: Sequence[Sequence[int]], B: Sequence[Sequence[int]]) -> Iterator[list[int]]:
+    """The rows of AB'."""
+    squared = math.prod(max((dot(x, x) for x in side), default=0) for side in (A, B))
+    multiplier = Multiplier(B, root_above(squared))
+    return (multiplier.values(multiplier.times(a)) for a in A)
+
+
 def squared_norm_bound(A: Sequence[Sequence[int]], factor: Any) -> int:
     """A number that is at least the square of the spectral norm of A.
 
@@ -462,8 +475,7 @@ def squared_norm_bound(A: Sequence[Sequence[int]], factor: Any) -> int:
     """
     lines = list(zip(*A, strict=True)) if len(A[0]) <= len(A) else A
     joined = [[*line, *extra] for line, extra in zip(lines, table(factor, len(lines)), strict=True)]
-    gram = Multiplier(joined, max(dot(x, x) for x in joined))
-    return max(sum(map(abs, gram.values(gram.times(x)))) for x in joined)
+    return max(sum(map(abs, row)) for row in products(joined, joined))
 
 
 # Evidence
@@ -517,7 +529,7 @@ def least_gaps(
     else:
         claim.follows_from("<=", sign_rank=d, affine_dimension=d, **dict.fromkeys(LEAST, d))
         require(0 <= margin <= 1, "the margin is not from 0 to 1")
-    return [math.isqrt(max(math.ceil(margin**2 * x), 1) - 1) + 1 for x in squared_scales]
+    return [root_above(max(math.ceil(margin**2 * x), 1)) for x in squared_scales]
 
 
 def check_embedding(M: Matrix, claim: Claim, points: Any, normals: Any, thresholds: Any) -> None:
@@ -992,11 +1004,11 @@ def check_factorization(
     W = table(normals, M.m, len(X[0]) if X else None)
     require(scale > 0, "the denominator is not positive")
     squared = math.prod(max((dot(x, x) for x in side), default=0) for side in (W, X))
-    multiplier, error = Multiplier(X, math.isqrt(squared) + 1), 0
-    for w, row in zip(W, factored_rows(M, claim, "<=", range(M.m), range(M.n)), strict=True):
-        pairs = zip(row, multiplier.values(multiplier.times(w)), strict=True)
+    rows, error = factored_rows(M, claim, "<=", range(M.m), range(M.n)), 0
+    for row, scores in zip(rows, products(W, X), strict=True):
+        pairs = zip(row, scores, strict=True)
         error = max(error, sum((scale * x - score) ** 2 for x, score in pairs if x is not None))
-    roots = sum(math.isqrt(x - 1) + 1 for x in (squared, error) if x)
+    roots = root_above(squared) + root_above(error)
     require(claim.value * scale >= roots, "the evidence proves less")
 
 
@@ -1111,7 +1123,7 @@ def forster_bound(M: Matrix, rows: Any, columns: Any, witness: Any, factor: Any)
     require(not any(w for w, sign in pairs if not sign), "a free entry has a weight")
     area, free, norm = len(pairs), sum(not sign for _, sign in pairs), squared_norm_bound(W, factor)
     if free:
-        return math.ceil(Fraction(c * area, math.isqrt(norm * area - 1) + 1 + c * free))
+        return math.ceil(Fraction(c * area, root_above(norm * area) + c * free))
     squared = Fraction(area * c * c, norm)
     return math.isqrt(math.floor(squared)) + 1 if squared > 1 else 1
 
@@ -1144,52 +1156,55 @@ def parity_cycle_bound(M: Matrix, columns: Any, cells: Any, rows: Any, transpose
 
 
 def oriented_matroid_bound(
-    M: Matrix, transposed: Any, rank: Any, bases: Any, circuits: Any, relations: Any,
-    polynomials: Any, lemmas: Any,
+    M: Matrix, transposed: Any, rank: Any, rows: Any, columns: Any, symmetries: Any, exchanges: Any,
+    circuits: Any, relations: Any, polynomials: Any, lemmas: Any,
 ) -> int:  # fmt: skip
-    """No points in `rank` dimensions embed the matrix, as their determinants can have no signs.
+    """No points in `rank` dimensions embed a submatrix, as their determinants can have no signs.
 
-    Move the points a little, so that no determinant is 0. Variable v, from 1, says that the
-    determinant on the v-th of the `bases` is positive. These clauses then hold, in this order:
+    Move the points a little, so that no determinant is 0. Variable v, from 1, says that the one on
+    the v-th set of columns is positive. For columns a, b, c, d and a list X, always
+    [acX][bdX] = [abX][cdX] + [adX][bcX] (Grassmann, Pluecker). So these clauses hold, in order:
 
-    - Variable 1, after a reflection.
+    - One for each exchange: the terms on the right are not both positive with the left negative.
     - Two for each circuit: a row and rank + 1 columns. The determinants without one of them, with
       alternating signs, are a dependency, whose signs the row neither has nor negates (Cramer).
-    - Eight for each relation: columns a, b, c, d and a list X, on which always
-      [acX][bdX] = [abX][cdX] + [adX][bcX] (Grassmann, Pluecker). They make one more variable true
-      if the terms on the right have one sign. Then the left side is larger in size than each.
+    - Eight for each relation. They make one more variable true if the terms on the right have one
+      sign. Then the left side is larger in size than each.
     - One for each final polynomial: such inequalities, v for the first term on the right and -v
       for the second, with positive weights. Multiplied up they say 1 > 1, so one variable is false.
     """
     M = M.turned(transposed)
-    require(type(rank) is int and 2 <= rank < M.n, "the rank is out of range")
-    listed = list(pieces(bases, rank))
-    numbers = {basis: v for v, basis in enumerate(listed, 1)}
+    rows, columns = indices(rows, M.m), indices(columns, M.n)
+    require(type(rank) is int and 2 <= rank < (n := len(columns)), "the rank is out of range")
+    require(n <= 32 and math.comb(n, rank) <= MAX_CELLS, "there are too many bases", Oversized)
+    S, bases = [*M.signs(rows, columns)], [*combinations(range(n), rank)]
+    numbers = {basis: v for v, basis in enumerate(bases, 1)}
 
+    @cache
     def positive(*columns: int) -> int:
         """The literal which says that the determinant on these columns is positive."""
-        basis = tuple(sorted(indices(list(columns), M.n)))
-        require(basis in numbers, "a basis is not listed")
-        return (
-            -numbers[basis]
-            if sum(a > b for a, b in combinations(columns, 2)) % 2
-            else numbers[basis]
-        )
+        swaps = sum(a > b for a, b in combinations(columns, 2))
+        return numbers[tuple(sorted(indices(list(columns), n)))] * (-1 if swaps % 2 else 1)
 
-    clauses = [[1]]
-    for row, *columns in pieces(circuits, rank + 2):
-        (signs,) = M.signs(indices([row], M.m), indices(columns, M.n))
+    def factors(a: int, b: int, c: int, d: int, *X: int) -> list[int]:
+        return [positive(*pair, *X) for pair in ((a, c), (b, d), (a, b), (c, d), (a, d), (b, c))]
+
+    clauses = []
+    for u, w, *where in pieces(exchanges, rank + 4):
+        require(abs(u) == abs(w) == 1, "a sign is neither 1 nor -1")
+        clauses.append([*map(mul, factors(*where), (-u, u, -1, -1, -w, -w))])
+    for row, *where in pieces(circuits, rank + 2):
+        signs = [S[i][j] for i in indices([row], len(S)) for j in indices(where, n)]
         require(all(signs), "a circuit has a free entry")
-        minors = (positive(*columns[:k], *columns[k + 1 :]) * (-1) ** k for k in range(rank + 1))
+        minors = (positive(*where[:k], *where[k + 1 :]) * (-1) ** k for k in range(rank + 1))
         literals = [*map(mul, minors, signs)]
         clauses += literals, [-x for x in literals]
     ratios: dict[int, tuple[int, ...]] = {}  # the two determinants above, and the two below
-    for v, (a, b, c, d, *X) in enumerate(pieces(relations, rank + 2), len(listed) + 1):
-        pairs = (a, c), (b, d), (a, b), (c, d), (a, d), (b, c)
-        ac, bd, *right = (positive(*pair, *X) for pair in pairs)
+    for v, relation in enumerate(pieces(relations, rank + 2), len(bases) + 1):
+        ac, bd, *right = factors(*relation)
         ratios[v], ratios[-v] = (ac, bd, *right[:2]), (ac, bd, *right[2:])
-        even = (signs for signs in product((1, -1), repeat=4) if math.prod(signs) == 1)
-        clauses += ([v, *map(mul, right, signs)] for signs in even)
+        even = (each for each in product((1, -1), repeat=4) if math.prod(each) == 1)
+        clauses += ([v, *map(mul, right, each)] for each in even)
     for inequalities, weights in list_pairs(polynomials):
         known = len(inequalities) == len(weights) and {*inequalities} <= ratios.keys()
         require(known and min(weights, default=0) > 0, "a final polynomial is malformed")
@@ -1199,26 +1214,59 @@ def oriented_matroid_bound(
                 exponents[abs(literal)] += power * weight
         require(not any(exponents.values()), "a final polynomial does not cancel")
         clauses.append([-abs(v) for v in inequalities])
-    check_refutation(clauses, lemmas)
+
+    def image(move: Sequence[int], literal: int) -> int:
+        require(abs(literal) <= len(bases), "only a determinant has an image")
+        moved = [move[j] for j in bases[abs(literal) - 1]]
+        sign = 1 if literal * math.prod(moved) > 0 else -1
+        return sign * positive(*(abs(k) - 1 for k in moved))
+
+    check_refutation(
+        clauses, lemmas, [partial(image, x) for x in read_symmetries(S, n, symmetries)]
+    )
     return int(rank) + 1
 
 
-def check_refutation(clauses: list[list[int]], lemmas: Any) -> None:
+def read_symmetries(S: list[tuple[int, ...]], n: int, value: Any) -> Iterator[tuple[int, ...]]:
+    """Each puts column k in place j by listing k + 1 there, or its negation by -k - 1.
+
+    If every row then still occurs, or its negation, the same move takes an embedding to another.
+    """
+    rows = {*S, *(tuple(-x for x in row) for row in S)}
+    for move in pieces(value, n):
+        order, signs = indices([abs(k) - 1 for k in move], n), [k // abs(k) for k in move]
+        moved = (tuple(row[k] * sign for k, sign in zip(order, signs, strict=True)) for row in S)
+        require(rows.issuperset(moved), "not a symmetry")
+        yield move
+
+
+def check_refutation(
+    clauses: list[list[int]], lemmas: Any, symmetries: Sequence[Callable[[int], int]]
+) -> None:
     """The clauses cannot all hold. Each lemma is one more, and the last is empty.
 
-    A lemma is its literals and its hints, which are numbers of earlier clauses, from 1. Suppose
+    A lemma is its hints, which are numbers of earlier clauses, from 1, and its literals. Suppose
     the literals false. Each hint then leaves one literal, which must be true, and the last none.
+
+    Or the hints are -k and a clause, whose image under the k-th symmetry is the lemma. Every
+    literal of that may be negated, since a reflection negates every determinant.
     """
-    for literals, hints in list_pairs(lemmas):
-        require(hints and 0 < min(hints) <= max(hints) <= len(clauses), "a hint is out of range")
-        false = {*literals}
-        for hint in hints:
-            left = {-x for x in clauses[hint - 1] if x not in false}
-            require(len(left) <= 1, "a hint forces nothing")
-            false |= left
-        require(not left, "a lemma does not follow")
+    for hints, literals in list_pairs(lemmas):
+        k = -hints.pop(0) if hints and hints[0] < 0 else 0
+        known = hints and 0 < min(hints) <= max(hints) <= len(clauses) and k <= len(symmetries)
+        require(known, "a hint is out of range")
+        if k:
+            moved = [*map(symmetries[k - 1], clauses[hints[0] - 1])]
+            require({*literals} in ({*moved}, {-x for x in moved}), "a lemma is not an image")
+        else:
+            false = {*literals}
+            for hint in hints:
+                left = {*clauses[hint - 1]} - false
+                require(len(left) <= 1, "a hint forces nothing")
+                false.update(map(neg, left))
+            require(not left, "a lemma does not follow")
         clauses.append(literals)
-    require(not clauses[-1], "the refutation does not end with the empty clause")
+    require(clauses and not clauses[-1], "the refutation does not end with the empty clause")
 
 
 def pieces(value: Any, size: int) -> Iterator[tuple[int, ...]]:
@@ -1235,6 +1283,31 @@ def list_pairs(value: Any) -> Iterator[tuple[list[int], list[int]]]:
     require(len(ends) % 2 == 1 and ends[-1] == len(flat) - 1, "a list does not end with 0")
     lists = (flat[start + 1 : end] for start, end in pairwise(ends))
     return zip(lists, lists, strict=True)
+
+
+def elimination_bound(
+    M: Matrix, transposed: Any, column: Any, pairs: Any, columns: Any, other: Any
+) -> int:
+    """Scale the normals of a pair of rows so that their products with the column's point are 1.
+
+    Their difference is orthogonal to that point. Where the scaled rows differ, it has the sign of
+    the first. So a matrix with only such entries embeds in one dimension less than this one.
+    """
+    M, (N, premise) = M.turned(transposed), proved_elsewhere(other)
+    require(premise[:2] == ("sign_rank", ">=") and premise.value > 1, "nothing follows from it")
+    columns = indices([column, *vector(columns, N.n)], M.n)
+    for pair, row in zip(table(pairs, N.m, 2), N.signs(range(N.m), range(N.n)), strict=True):
+        (a, *first), (b, *second) = M.signs(indices(pair, M.m), columns)
+        entries = zip(row, first, second, strict=True)
+        require(all(z == a * x == -b * y for z, x, y in entries if z), "an entry does not follow")
+    return math.ceil(premise.value) + 1
+
+
+def proved_elsewhere(other: Any) -> tuple[Matrix, Claim]:
+    """Another matrix and the last of its claims, all of which are checked."""
+    require(isinstance(other, dict) and other.keys() == {"matrix", "claims"}, "no other matrix")
+    N = read_matrix(other["matrix"])
+    return N, check_claims(N, other["claims"])[-1]
 
 
 def lower_bound_by(
@@ -1256,11 +1329,10 @@ def check_reduction(
     So whatever solves the target solves the source, and whatever is hard about the source is hard
     about the target. One of the two is this matrix, and `other` proves the claim of the other one.
     """
-    require(isinstance(other, dict) and other.keys() == {"matrix", "claims"}, "no other matrix")
     require(isinstance(other_is_source, bool), '"other_is_source" must be true or false')
     hard = QUANTITIES[claim.quantity]
     require(hard and (claim.relation == hard) == other_is_source, "the bound does not carry over")
-    N = read_matrix(other["matrix"])
+    N, premise = proved_elsewhere(other)
     source, target = (N, M) if other_is_source else (M, N)
     rows, columns = vector(rows, source.m), vector(columns, source.n)
     rows, columns = indices(rows, target.m, repeats=1), indices(columns, target.n, repeats=1)
@@ -1273,7 +1345,6 @@ def check_reduction(
         pairs = [(mine.get(j, rest), theirs.get(columns[j], their_rest)) for j in seen]
         pairs += [(rest, their_rest)] * (len(seen) < source.n)
         require(all(a in (0, b) for a, b in pairs), f"row {i} differs from its image")
-    premise = check_claims(N, other["claims"])[-1]
     require(premise.given == claim.given, "the other claim has other parameters")
     claim.follows_from(premise.relation, **{premise.quantity: premise.value})
 
@@ -1383,28 +1454,61 @@ def check_inequality(M: Matrix, claim: Claim, premise: Claim) -> None:
 # Points
 
 
-class Points:
-    """The points are the rows of X over `scale`. `signs` holds a label for each, or is empty."""
+class Points(NamedTuple):
+    """The n points are the rows of X over a scale. `signs` holds a label for each, or is empty."""
 
-    def __init__(self, data: dict[str, Any]) -> None:
-        try:
-            require(data.keys() == {"points", "scale", "signs"}, "a key is missing or unknown")
-            require(isinstance(data["points"], dict), "expected a sparse table")
-            self.n, self.d = vector(data["points"].get("shape"), 2)
-            require(self.n * self.d <= MAX_COORDINATES, "there are too many coordinates", Oversized)
-            require(min(self.n, self.d) > 0, "there are no coordinates")
-            rows = sparse_table(data["points"], self.n)[1]
-            (self.scale,), self.signs = vector(data["scale"], 1), vector(data["signs"], most=self.n)
-            labelled = len(self.signs) in (0, self.n) and {*self.signs} <= {-1, 1}
-            require(self.scale > 0 and labelled, "the scale or a label is out of range")
-        except Rejected as error:
-            raise Malformed(f"the points cannot be read: {error}") from None
-        self.X = [[row.get(k, 0) for k in range(self.d)] for row in rows]
+    X: list[list[int]]
+    n: int
+    d: int
+    squared_scale: int
+    signs: list[int]
 
     def margin_is(self, claim: Claim, quantity: str, relation: str, square: Fraction) -> None:
         """Accept a claim that is no stronger than the root of `square`, in the units of X."""
         squared = claim._replace(value=claim.value * abs(claim.value))
-        squared.follows_from(relation, **{quantity: square / self.scale**2})
+        squared.follows_from(relation, **{quantity: square / self.squared_scale})
+
+
+def filled_table(value: Any) -> list[list[int]]:
+    """A sparse table, with its zeros written out."""
+    require(isinstance(value, dict), "expected a sparse table")
+    n, d = vector(value.get("shape"), 2)
+    require(n * d <= MAX_COORDINATES, "there are too many coordinates", Oversized)
+    require(min(n, d) > 0, "there are no coordinates")
+    return [[row.get(k, 0) for k in range(d)] for row in sparse_table(value, n)[1]]
+
+
+def read_points(data: dict[str, Any]) -> Points:
+    try:
+        require(data.keys() == {"points", "scale", "signs"}, "a key is missing or unknown")
+        X = filled_table(data["points"])
+        (scale,), signs = vector(data["scale"], 1), vector(data["signs"], most=len(X))
+        labelled = len(signs) in (0, len(X)) and {*signs} <= {-1, 1}
+        require(scale > 0 and labelled, "the scale or a label is out of range")
+    except Rejected as error:
+        raise Malformed(f"the points cannot be read: {error}") from None
+    return Points(X, len(X), len(X[0]), scale**2, signs)
+
+
+def check_embedded_points(M: Matrix, claim: Claim, premise: Claim, evidence: Any) -> None:
+    """In a file about a matrix, the points are those of its first lower bound on the margin, which
+    must rest on an embedding. They are scaled so that the longest has the length 1."""
+    require(claim.quantity == "set_adapted_dimension", "wrong kind of evidence")
+    kind, points = premise.evidence["kind"], premise.evidence.get("points")
+    require(kind in ("embedding", "sparse_embedding"), "the premise has no points")
+    X = table(points, M.n) if kind == "embedding" else filled_table(points)
+    require(radius := max((dot(x, x) for x in X), default=0), "every point is zero")
+    check_evidence(Points(X, M.n, len(X[0]), radius, []), claim, evidence, [])
+
+
+def check_trivial_margin(P: Points, claim: Claim) -> None:
+    """No margin is negative, and more points than dimensions are not shattered."""
+    if claim.relation == ">=":
+        require(P.signs or claim.quantity != "hard_margin", "there are no labels")
+        claim.follows_from(">=", shattering_margin=0, hard_margin=0)
+    else:
+        require(P.n > P.d, "the evidence proves less")
+        claim.follows_from("<=", shattering_margin=0)
 
 
 def check_separator(P: Points, claim: Claim, normal: Any) -> None:
@@ -1455,8 +1559,8 @@ def check_gram_inverse(P: Points, claim: Claim, inverse: Any, shift: Any) -> Non
         y[i] = -y[i]
         form += 4 * (y[i] * dot(B[i], y) - B[i][i])
         largest = max(largest, form)
-    moved = max(dot(x, x) for x in rests)
-    claim = claim._replace(value=claim.value + Fraction(moved and math.isqrt(moved) + 1, P.scale))
+    moved, scale = max(dot(x, x) for x in rests), math.isqrt(P.squared_scale)
+    claim = claim._replace(value=claim.value + Fraction(moved and math.isqrt(moved) + 1, scale))
     P.margin_is(claim, "shattering_margin", ">=", Fraction(c * 4**bits, largest))
 
 
@@ -1476,10 +1580,10 @@ def check_spectrum(P: Points, claim: Claim, factors: Any, basis: Any) -> None:
     Y: Any = [[factor * x for x in row] for factor, row in zip(f, P.X, strict=True)]
     Y = Y if P.n >= P.d else [*zip(*Y, strict=True)]
     V = basis_rows(basis, min(P.n, P.d))
-    images = [[dot(v, row) for row in Y] for v in V]
-    R = [[dot(a, b) for b in images] for a in images]
+    images = [*products(V, Y)]
+    R = [*products(images, images)]
     sizes = [math.isqrt(row[j]) + 1 for j, row in enumerate(R)]
-    divisor = dot(f, f) * max((sum(abs(dot(u, v)) for v in V) for u in V), default=0)
+    divisor = dot(f, f) * max((sum(map(abs, row)) for row in products(V, V)), default=0)
     require(divisor, "the factors or the basis are zero")
     floors = sorted(
         max(0, 2 * row[j] + sum(-abs(x) * sizes[j] // s for x, s in zip(row, sizes, strict=True)))
@@ -1500,10 +1604,11 @@ def check_subspace(P: Points, claim: Claim, basis: Any, unit: Any) -> None:
     V, (u,), k = basis_rows(basis, P.d), vector(unit, 1), math.floor(claim.value)
     require(u > 0 and k >= max(len(V), 1), "the unit or the dimension is too small")
     allowed = k * squared_margin(P, claim) * u**4
-    for x in P.X if k < min(P.n, P.d) else ():
-        shadow = [dot(v, x) for v in V]
-        rest = [u * u * x[j] - dot(shadow, (v[j] for v in V)) for j in range(P.d)]
-        require(dot(rest, rest) <= allowed, "a point is too far away")
+    if k < min(P.n, P.d):
+        columns = [[v[j] for v in V] for j in range(P.d)]
+        for x, image in zip(P.X, products([*products(P.X, V)], columns), strict=True):
+            rest = [u * u * a - b for a, b in zip(x, image, strict=True)]
+            require(dot(rest, rest) <= allowed, "a point is too far away")
     claim.follows_from("<=", set_adapted_dimension=k)
 
 
@@ -1515,7 +1620,7 @@ def basis_rows(value: Any, width: int) -> list[list[int]]:
 
 def squared_margin(P: Points, claim: Claim) -> Fraction:
     require(claim.given.get("margin", 0) > 0, "the claim needs a positive margin")
-    return Fraction(claim.given["margin"] * P.scale) ** 2
+    return Fraction(claim.given["margin"] ** 2 * P.squared_scale)
 
 
 # Checking
@@ -1560,12 +1665,17 @@ CHECKS = {
     "forster": rank_kind(forster_bound, "rows columns witness factor", True),
     "parity_cycle": rank_kind(parity_cycle_bound, "columns cells rows transposed", True),
     "oriented_matroid": rank_kind(
-        oriented_matroid_bound, "transposed rank bases circuits relations polynomials lemmas", True
+        oriented_matroid_bound,
+        "transposed rank rows columns symmetries exchanges circuits relations polynomials lemmas",
+        True,
     ),
+    "elimination": rank_kind(elimination_bound, "transposed column pairs columns other", True),
     "reduction": Kind(check_reduction, "other rows columns other_is_source", True),
+    "embedded_points": Kind(check_embedded_points, "premise evidence", True),
     "inequality": Kind(check_inequality, "premise", True),
 }
 POINT_CHECKS = {
+    "trivial": Kind(check_trivial_margin, ""),
     "separator": Kind(check_separator, "normal"),
     "combination": Kind(check_combination, "weights"),
     "gram_inverse": Kind(check_gram_inverse, "inverse shift"),
@@ -1574,8 +1684,7 @@ POINT_CHECKS = {
 }
 
 
-def check_claim(M: Matrix | Points, data: Any, proved: list[Claim]) -> Claim:
-    claim, evidence = read_statement(data), data.get("evidence")
+def check_evidence(M: Matrix | Points, claim: Claim, evidence: Any, proved: list[Claim]) -> None:
     checks = CHECKS if isinstance(M, Matrix) else POINT_CHECKS
     require(claim.quantity in QUANTITIES or checks is POINT_CHECKS, "unknown quantity")
     require(isinstance(evidence, dict) and isinstance(evidence.get("kind"), str), "no evidence")
@@ -1586,8 +1695,10 @@ def check_claim(M: Matrix | Points, data: Any, proved: list[Claim]) -> Claim:
     require(kind.free_entries or not is_partial, "this evidence does not hold with free entries")
     if "premise" in fields:
         fields["premise"] = proved[indices([fields["premise"]], len(proved))[0]]
+    if evidence["kind"] == "embedded_points":
+        first = next((each for each in proved if each[:2] == ("margin", ">=")), None)
+        require(fields["premise"] is first, "the premise is not the first margin that is attained")
     kind.replay(M, claim, **fields)
-    return claim
 
 
 def check_claims(M: Matrix | Points, claims: Any) -> list[Claim]:
@@ -1595,7 +1706,9 @@ def check_claims(M: Matrix | Points, claims: Any) -> list[Claim]:
     proved: list[Claim] = []
     for number, data in enumerate(claims):
         try:
-            proved.append(check_claim(M, data, proved))
+            claim = read_statement(data)
+            check_evidence(M, claim, data.get("evidence"), proved)
+            proved.append(claim._replace(evidence=data["evidence"]))
         except Rejected as error:
             raise Rejected(f"claim {number} is not proved: {error}") from None
     return proved
@@ -1605,7 +1718,7 @@ def check(document: dict[str, Any]) -> list[Claim]:
     """Replay every claim of a document that `read_document` has accepted."""
     require(document["claims"], "the certificate makes no claim that can be checked")
     subject = document["matrix"]
-    read = Points if isinstance(subject, dict) and "points" in subject else read_matrix
+    read = read_points if isinstance(subject, dict) and "points" in subject else read_matrix
     return check_claims(read(subject), document["claims"])
 
 

@@ -5,11 +5,16 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+import scipy.sparse as sp
 from hypothesis import HealthCheck, given, settings
 
 import embedlab as el
 from benchmarks.baselines import margin_by_scs
 from embedlab import analysis as reporting
+from embedlab.core.claims import Claim
+from embedlab.core.embedding import embedding_evidence
+from embedlab.points.adapted.adapted_dimension import adapted_chain
+from embedlab.points.evidence import bounds_on_witness
 from tests import oracles
 from tests.strategies import matrices
 from tests.true_values import as_array, truth
@@ -54,7 +59,7 @@ def test_every_line_of_a_report_is_true(tmp_path, matrix):
     if run := report.perceptron:
         assert max(run.mistakes, report.mistake_bound.value) <= run.bound
     report.save(tmp_path / "report.json")
-    assert el.verify(tmp_path / "report.json", against=matrix)
+    assert el.verify(tmp_path / "report.json", against=matrix).unchecked == ()
     loaded = el.load(tmp_path / "report.json")
     assert loaded == report == pickle.loads(pickle.dumps(report))
     assert (repr(loaded), loaded.to_dict()) == (repr(report), report.to_dict())
@@ -152,3 +157,23 @@ def test_a_step_that_ran_out_of_time_says_so(monkeypatch):
     report = el.analyze(el.projective_plane(2), rng=0, time_limit=None)
     assert report.out_of_time == ("projection",)
     assert "up to 2, where time ran out" in repr(report.details())
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+def test_the_set_dimension_of_a_report_is_proved_of_its_witness(sparse, tmp_path):
+    C = el.projective_plane(3)
+    E = el.trivial_embedding(C)
+    if sparse:
+        E = el.Embedding(sp.csr_array(E.points), sp.csr_array(E.normals))
+    lower = Claim("margin", ">=", Fraction(1, 4), "", embedding_evidence(E))
+    margin = dataclasses.replace(el.optimal_margin(C), lower_reason=lower, witness=E)
+    B = bounds_on_witness(margin, adapted_chain(E.points, margin.lower).set)
+    B.save(tmp_path / "set.json")
+    assert list(el.verify(tmp_path / "set.json", against=C)) == [
+        lower,
+        B.lower_reason,
+        B.upper_reason,
+    ]
+    assert el.load(tmp_path / "set.json") == B
+    # Of 13 orthonormal points, k dimensions leave each a squared distance 1 - k / 13 at best.
+    assert B.lower == next(k for k in range(1, 14) if 1 - k / 13 <= k / 16)

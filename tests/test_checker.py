@@ -17,7 +17,7 @@ import embedlab as el
 from embedlab import checker
 from embedlab.core.quantities import QUANTITIES
 from tests import oracles
-from tests.true_values import sign_rank, truth
+from tests.true_values import set_dimension, sign_rank, truth
 
 # Released files, which must verify for ever. Add to them, but never change one.
 KEPT = sorted((Path(__file__).parent / "certificates").glob("*.json"))
@@ -27,7 +27,11 @@ EVIDENCE = [path for path in KEPT if not path.stem.startswith("saved")]
 def assert_true(document, claims):
     rows, columns = tuple(document["matrix"]["rows"]), document["matrix"]["shape"][1]
     for claim in claims:
-        actual = truth(rows, columns, claim.quantity, claim.size, **claim.given)
+        if claim.quantity == "set_adapted_dimension":
+            X = np.array(document["claims"][0]["evidence"]["points"])
+            actual = set_dimension(X / np.linalg.norm(X, axis=1).max(), **claim.given)
+        else:
+            actual = truth(rows, columns, claim.quantity, claim.size, **claim.given)
         slack = 1e-5 if QUANTITIES[claim.quantity].value_type is Fraction else 0
         sign = 1 if claim.relation == "<=" else -1
         assert sign * (claim.value - actual) >= -slack, (claim, document)
@@ -55,7 +59,7 @@ def replacements(key, value):
     elif isinstance(value, list):
         yield from (zeroed(value), value[1:], value[:-1], value[::-1], value + value[-1:])
         yield [[] for _ in value]
-    elif key == "value":
+    elif key in ("value", "margin"):
         number = Fraction(value)
         tighter = (number + 1, number - 1, number * Fraction(101, 100), number * Fraction(99, 100))
         yield from map(str, (*tighter, 0, -number))
@@ -63,7 +67,8 @@ def replacements(key, value):
         others = ((k, y) for k, x in enumerate(value) for y in "01*" if y != x)
         yield from (value[:k] + y + value[k + 1 :] for k, y in others)
     else:
-        choices = {"quantity": checker.QUANTITIES, "relation": ("<=", ">="), "kind": checker.CHECKS}
+        kinds = checker.CHECKS | checker.POINT_CHECKS
+        choices = {"quantity": checker.QUANTITIES, "relation": ("<=", ">="), "kind": kinds}
         yield from choices.get(key, ())
 
 
@@ -161,6 +166,23 @@ def test_the_planar_test_agrees_with_brute_force():
         where = {"rows": list(range(len(matrix))), "columns": [0, 1, 2, 3]}
         document = bare(matrix, "sign_rank", ">=", 3, kind="rank_two_obstruction", **where)
         assert bool(accepted(document)) == (sign_rank(matrix) >= 3)
+
+
+def test_a_matrix_with_nothing_fixed_gives_no_elimination():
+    """Its sign rank is 1 by convention, although it needs no dimension."""
+    other = bare([[1]], "sign_rank", ">=", 1, kind="trivial")
+    other = {"matrix": {"shape": [1, 1], "rows": ["*"]}, "claims": other["claims"]}
+    parts = {"transposed": False, "column": 0, "pairs": [[0, 1]], "columns": [1], "other": other}
+    assert not accepted(bare(np.ones((2, 2)), "sign_rank", ">=", 2, kind="elimination", **parts))
+
+
+def test_all_claims_on_embedded_points_are_about_one_embedding():
+    document = json.loads((KEPT[0].parent / "embedded_points.json").read_text())
+    embedding, lower, _ = document["claims"]
+    document["claims"] = [embedding, embedding, lower]
+    assert accepted(document)
+    lower["evidence"]["premise"] = 1
+    assert not accepted(document)
 
 
 def test_thresholds_cost_a_dimension():

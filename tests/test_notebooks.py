@@ -18,3 +18,4 @@ def test_a_notebook_runs_cleanly_and_is_kept_with_its_pictures(path):
     assert pictures[0] == pictures[1] > 0
     texts = (output.get("text") or output.get("data", {}).get("text/plain", "") for output in kept)
     assert not re.search(r"site-packages| at 0x", "".join(texts))
+    assert "not checked" not in str(kept + fresh)

@@ -111,3 +111,9 @@ def least_dimension(rows, columns, affine, margin=0, cosine=False, dtype=None):
         if margin <= 0 or truth(rows, columns, name, (), dimension=d) >= margin - 1e-5:
             return d
     return np.inf
+
+
+def set_dimension(X, margin):
+    """For points in the plane, where it is 1 if some line through the origin is near them all."""
+    angles = np.linspace(0, np.pi, 2000)
+    return 1 if np.abs(X @ [np.cos(angles), np.sin(angles)]).max(axis=0).min() <= margin else 2

@@ -16,6 +16,7 @@ class Field(Enum):
     RAGGED = auto()  # lists of any lengths and depth, of arrays
     PLAIN = auto()  # a flag, a word or an integer
     CLAIM = auto()  # an earlier claim about the same matrix
+    EVIDENCE = auto()  # of another kind
     ELSEWHERE = auto()  # Record(matrix=..., claim=...): a claim about another class
 
 
@@ -30,6 +31,7 @@ FIELDS = {
     "gram_inverse": _fields("inverse shift"),
     "spectrum": _fields("factors basis"),
     "subspace": _fields("basis unit"),
+    "embedded_points": _fields(premise=Field.CLAIM, evidence=Field.EVIDENCE),
     "inequality": _fields(premise=Field.CLAIM),
     "reduction": _fields("rows columns", other=Field.ELSEWHERE, other_is_source=Field.PLAIN),
     "embedding": _fields("points normals thresholds"),
@@ -52,7 +54,12 @@ FIELDS = {
     "rank_two_obstruction": _fields("rows columns"),
     "forster": _fields("rows columns witness factor"),
     "oriented_matroid": _fields(
-        "bases circuits relations polynomials lemmas", transposed=Field.PLAIN, rank=Field.PLAIN
+        "rows columns symmetries exchanges circuits relations polynomials lemmas",
+        transposed=Field.PLAIN,
+        rank=Field.PLAIN,
+    ),
+    "elimination": _fields(
+        "pairs columns", transposed=Field.PLAIN, column=Field.PLAIN, other=Field.ELSEWHERE
     ),
     "parity_cycle": _fields("columns cells rows", transposed=Field.PLAIN),
 }

@@ -9,7 +9,8 @@ from .. import checker
 from ..core import exact
 from ..core.bounds import Bounds, Status
 from ..core.claims import Claim
-from ..core.point_set import PointSet
+from ..core.embedding import embedding_evidence
+from ..core.point_set import MAX_COORDINATES, PointSet
 from ..core.record import Record
 
 _MAX_BITS = 2**30
@@ -24,6 +25,21 @@ def bounds_on(
         for claim in (lower, upper)
     )
     return Bounds(low, high, status, witness, subject if low.certified or high.certified else None)
+
+
+def bounds_on_witness(margin: Bounds, B: Bounds) -> Bounds:
+    """`B` is about the points of the witness of `margin`. Make its evidence say so."""
+    premise, E = margin.lower_reason, margin.witness
+    is_held = E.shape[1] * E.dimension <= MAX_COORDINATES
+    is_held = is_held and premise.evidence == embedding_evidence(E)
+
+    def restated(claim: Claim) -> Claim:
+        evidence = Record(kind="embedded_points", premise=premise, evidence=claim.evidence)
+        is_kept = is_held and claim.certified and _fits(claim.evidence)
+        return replace(claim, evidence=evidence if is_kept else None)
+
+    low, high = restated(B.lower_reason), restated(B.upper_reason)
+    return replace(B, lower_reason=low, upper_reason=high, _subject=margin._subject)
 
 
 def _fits(evidence: Record | None) -> bool:

@@ -91,6 +91,11 @@ def independent_columns(matrix: Integers) -> NDArray[np.intp]:
     return in_process(_elimination_work(matrix), _pivots, matrix)
 
 
+def dependency(matrix: Integers) -> Integers | None:
+    """Weights, not all zero, with which the columns add up to zero. None if there are none."""
+    return in_process(_elimination_work(matrix), _dependency, matrix)
+
+
 def solve(matrix: Integers, vector: Integers) -> list[Fraction]:
     """The x with ``matrix @ x == vector``. Raises ZeroDivisionError if the matrix is singular."""
     return in_process(_elimination_work(matrix), _solve, matrix, vector)
@@ -113,6 +118,16 @@ def _rank(matrix: Integers) -> int:
 def _pivots(matrix: Integers) -> NDArray[np.intp]:
     echelon, _, count = exact.to_flint(matrix).rref()
     return np.asarray(np.argmax(exact.from_flint(echelon)[:count] != 0, axis=1))
+
+
+def _dependency(matrix: Integers) -> Integers | None:
+    echelon, scale, count = exact.to_flint(matrix).rref()
+    first = next((k for k in range(count) if not echelon[k, k]), count)
+    if first == matrix.shape[1]:
+        return None
+    weights = np.zeros(matrix.shape[1], dtype=object)
+    weights[: first + 1] = [*(int(echelon[k, first]) for k in range(first)), -int(scale)]
+    return exact.narrow(weights // math.gcd(*weights))
 
 
 def _solve(matrix: Integers, vector: Integers) -> list[Fraction]:

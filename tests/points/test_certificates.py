@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 import pickle
 from fractions import Fraction
 from functools import cache
@@ -17,6 +18,7 @@ from embedlab import checker
 from embedlab.core import point_set
 from tests.points.kernel_features import gaussian_features
 from tests.test_checker import accepted, corruptions
+from tests.true_values import set_dimension
 
 KEPT = sorted((Path(__file__).parent / "certificates").glob("*.json"))
 NORMAL = np.random.default_rng(0).standard_normal((34, 40))
@@ -32,6 +34,13 @@ RESULTS = {
     "cut coordinates": lambda: el.shattering_margin(gaussian_features(9, 30)),
     "many points": lambda: el.shattering_margin(NORMAL, rng=0),
     "square": lambda: el.shattering_margin(NORMAL[:, :34], rng=0),
+    "more points than dimensions": lambda: el.shattering_margin(NORMAL.T),
+    "few dependent points": lambda: el.shattering_margin([[1, 0, 0], [2, 0, 0], [0, 1, 5]]),
+    "a zero point": lambda: el.shattering_margin([[0, 0, 0], [0, 1, 5]]),
+    "many dependent points": lambda: el.shattering_margin(
+        (9 * NORMAL[:, :33]).astype(int) @ (9 * NORMAL[:33]).astype(int), rng=0
+    ),
+    "no time": lambda: el.shattering_margin(NORMAL, time_limit=0),
     "set, wide": lambda: el.set_adapted_dimension(NORMAL, 1),
     "set, tall": lambda: el.set_adapted_dimension(NORMAL[:, :9], 0.7),
     "set, by the norm": lambda: el.set_adapted_dimension(NORMAL, 10),
@@ -54,8 +63,10 @@ def test_the_points_are_held_exactly_and_are_not_shared(tmp_path):
     B, expected = el.max_margin(points, [1, 0]), [[*map(Fraction, row)] for row in points]
     points[:] = 7
     B.save(tmp_path / "points.json")
-    held = checker.Points(checker.read_document(tmp_path / "points.json")["matrix"])
-    assert [[Fraction(x, held.scale) for x in row] for row in held.X] == expected
+    held = checker.read_points(checker.read_document(tmp_path / "points.json")["matrix"])
+    assert [
+        [Fraction(x, math.isqrt(held.squared_scale)) for x in row] for row in held.X
+    ] == expected
     assert held.signs == [1, -1]
 
 
@@ -80,16 +91,10 @@ def hard_margin(X, y, affine=False):
     return np.linalg.norm(weights @ signed) / weights.sum()
 
 
-def set_dimension(X, margin):
-    """For points in the plane, where it is 1 if some line through the origin is near them all."""
-    angles = np.linspace(0, np.pi, 2000)
-    return 1 if np.abs(X @ [np.cos(angles), np.sin(angles)]).max(axis=0).min() <= margin else 2
-
-
 @cache
 def truth(subject, quantity, given):
-    P = checker.Points(json.loads(subject))
-    X = np.array(P.X) / P.scale
+    P = checker.read_points(json.loads(subject))
+    X = np.array(P.X) / math.sqrt(P.squared_scale)
     if quantity == "hard_margin":
         return hard_margin(X, np.array(P.signs), **dict(given))
     if quantity == "shattering_margin":
@@ -121,7 +126,7 @@ def test_whatever_survives_corruption_is_true(path):
         document = whole | {"claims": [claim]}
         assert true_claims(document) == 1
         value = Fraction(claim["value"])
-        step = 1 if claim["quantity"] == "set_adapted_dimension" else value / 3
+        step = 1 if claim["quantity"] == "set_adapted_dimension" else value / 3 or Fraction(1, 9)
         false = claim | {"value": str(value + (step if claim["relation"] == ">=" else -step))}
         assert true_claims(whole | {"claims": [false]}) == 0
         for name in ("hard_margin", "shattering_margin", "set_adapted_dimension"):

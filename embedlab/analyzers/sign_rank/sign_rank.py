@@ -54,7 +54,7 @@ def sign_rank(
       or of the rows, and a numerical search whose result is rounded and checked in integers.
     - From below: the exact test for the plane, antipodal shattering, Forster's bound with an
       optimised witness, the parity cycle, which computes the topological bound of [2]_, and for
-      what is still open a SAT solver's proof that up to 14 columns have no oriented matroid.
+      what is still open a SAT solver's proof that up to 20 columns have no oriented matroid.
 
     Parameters
     ----------

@@ -49,6 +49,7 @@ class ClaimList:
             Field.RAGGED: arrays.write_ragged,
             Field.PLAIN: lambda value: value,
             Field.CLAIM: lambda claim: self.write(claim)[1],
+            Field.EVIDENCE: self.write_evidence,
             Field.ELSEWHERE: _write_elsewhere,
         }
         return _converted(dict(evidence), writers)
@@ -60,6 +61,7 @@ class ClaimList:
             Field.RAGGED: arrays.read_ragged,
             Field.PLAIN: lambda value: value,
             Field.CLAIM: self.claims["claims"].__getitem__,
+            Field.EVIDENCE: self.read_evidence,
             Field.ELSEWHERE: _read_elsewhere,
         }
         return Record(_converted(entry, readers))
@@ -96,7 +98,7 @@ def _write_statement(claim: Claim) -> dict[str, Any]:
 
 
 def _read_statement(entry: dict[str, Any], evidence: Record | None) -> Claim:
-    quantity, relation, value, size, given = checker.read_statement(entry)
+    quantity, relation, value, size, given, _ = checker.read_statement(entry)
     counts = quantity not in QUANTITIES or QUANTITIES[quantity].value_type is int
     return Claim(
         quantity,

@@ -13,6 +13,7 @@ from ...core.record import Record
 from ...runtime.arguments import Number, positive_number
 from ...runtime.budget import Budget
 from ...runtime.limits import require_at_most
+from ..evidence import bounds_on
 from ..exact_matrices import MAX_ENTRIES, MAX_SIDE, exact_points, squared_radius
 from ..spectrum import as_spectrum
 from ..validation import as_points
@@ -118,7 +119,8 @@ def set_adapted_dimension(
     (1, 3)
     """
     bracket, budget, points = _bracket(points, margin, time_limit, progress)
-    return bracket.bounds(budget, PointSet.of(points))
+    B = bracket.bounds(budget)
+    return bounds_on(PointSet.of(points), B.lower_reason, B.upper_reason, B.status, B.witness)
 
 
 def fat_shattering_bound(
@@ -163,13 +165,13 @@ def adapted_chain(points: Any, margin: Number) -> Record:
 
     It runs within the open budget, and refuses only sparse points that are too many to make dense.
     The fields are `spectral` and `pca` (integers, or None if time or size did not allow them),
-    `set` (Bounds) and `fat_shattering`.
+    `set` (Bounds, whose evidence does not yet say which points it is about) and `fat_shattering`.
     `spectral` is proved from below and `pca` from above, so a near tie cannot break the chain.
     """
     if is_sparse(points):
         require_at_most("the number of coordinates", math.prod(points.shape), MAX_ENTRIES)
     points, exact_margin = as_points(points), positive_number("margin", margin)
-    bracket = SetBracket(points.shape)
+    bracket = SetBracket(points.shape, exact_margin)
     with Budget(label="adapted dimension") as budget:
         integers = exact_points(points)[0]
         bracket.use_norms(integers, exact_margin**2 * (squared_radius(integers) or 1))
@@ -192,7 +194,7 @@ def _bracket(
     remedy = "use adapted_dimension, or a subset of the points"
     require_at_most("the number of coordinates", math.prod(points.shape), MAX_ENTRIES, remedy)
     require_at_most("the smaller side of the points", min(points.shape), MAX_SIDE, remedy)
-    points, bracket = as_points(points), SetBracket(points.shape, Record(margin=exact_margin))
+    points, bracket = as_points(points), SetBracket(points.shape, exact_margin)
     with budget:
         integers, scale = exact_points(points)
         bracket.use_norms(integers, (exact_margin * scale) ** 2)

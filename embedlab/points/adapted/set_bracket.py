@@ -12,14 +12,12 @@ from ...core.bounds import Bounds
 from ...core.claims import Claim
 from ...core.exact import Integers
 from ...core.half_spaces import Floats
-from ...core.point_set import PointSet
 from ...core.quantities import Relation
 from ...core.record import Record
 from ...core.storage import frozen
 from ...runtime.budget import Budget
 from ...runtime.waiting import in_thread
 from .. import exact_matrices as matrices
-from ..evidence import bounds_on
 from .subspaces import hardest_weights, least_dimension, nearest_subspace, tails
 
 _ORIGIN = np.zeros(0, dtype=np.int64)
@@ -41,8 +39,8 @@ class SetBracket:
         The least value of `fat_shattering_bound`'s formula over the subspaces that were checked.
     """
 
-    def __init__(self, shape: tuple[int, ...], given: Record | None = None) -> None:
-        side, self._given = max(1, min(shape)), given
+    def __init__(self, shape: tuple[int, ...], margin: Fraction) -> None:
+        side, self._given = max(1, min(shape)), Record(margin=margin)
         # At 1 there is nothing to refute, so any factors and basis will do.
         first = np.eye(1, side, dtype=np.int64)
         anything = Record(kind="spectrum", factors=np.ones(shape[0], np.int64), basis=first)
@@ -53,8 +51,8 @@ class SetBracket:
         self.pca: int | None = None
         self.fat_shattering = 3 * (side + 1) // 2
 
-    def bounds(self, budget: Budget, subject: PointSet | None = None) -> Bounds:
-        return bounds_on(subject, self.lower, self.upper, budget.status or "stalled", self.basis)
+    def bounds(self, budget: Budget) -> Bounds:
+        return Bounds(self.lower, self.upper, budget.status or "stalled", self.basis)
 
     def _claim(self, relation: Relation, k: int, method: str, evidence: Record | None) -> Claim:
         return Claim("set_adapted_dimension", relation, k, method, evidence, given=self._given)

@@ -10,6 +10,7 @@ import numpy as np
 from ...core import exact
 from ...core.bounds import Bounds, Status
 from ...core.claims import Claim
+from ...core.evidence import TRIVIAL
 from ...core.exact import Integers
 from ...core.point_set import PointSet
 from ...core.record import Record
@@ -69,7 +70,7 @@ class Bracket:
         return scores
 
     def bounds(self, status: Status, subject: PointSet | None) -> Bounds:
-        witness = separator = None
+        witness, separator = None, TRIVIAL
         if self.hyperplane and self.combination:
             (_, normal, threshold), weights = self.hyperplane, self.combination[1]
             support, separator = sorted(weights), Record(kind="separator", normal=normal)

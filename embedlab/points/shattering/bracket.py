@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from ... import checker
 from ...core import exact
 from ...core.claims import Claim
+from ...core.evidence import TRIVIAL
 from ...core.exact import Integers
 from ...core.quantities import Value
 from ...core.record import Record
@@ -31,9 +32,12 @@ _QUANTITY = "shattering_margin"
 DEPENDENT = "the points are linearly dependent"
 
 
-def dependent_claims() -> tuple[Claim, Claim]:
-    zero = Fraction(0)
-    return Claim(_QUANTITY, ">=", zero, DEPENDENT), Claim(_QUANTITY, "<=", zero, DEPENDENT)
+def dependent_claims(evidence: Record) -> tuple[Claim, Claim]:
+    """Both ends of the margin 0, given the evidence for the upper one."""
+    return (
+        Claim(_QUANTITY, ">=", Fraction(0), DEPENDENT, TRIVIAL),
+        Claim(_QUANTITY, "<=", Fraction(0), DEPENDENT, evidence),
+    )
 
 
 class Bracket:
@@ -43,7 +47,7 @@ class Bracket:
         self._given = points
         first, scale = exact.integer_matrix("points", points[:1])
         length = exact.sqrt_above(Fraction(int(exact.squared_norms(first)[0]), scale**2))
-        self.lower = Claim(_QUANTITY, ">=", Fraction(0), "margins are not negative")
+        self.lower = Claim(_QUANTITY, ">=", Fraction(0), "margins are not negative", TRIVIAL)
         evidence = Record(kind="combination", weights=np.eye(1, len(points), dtype=np.int64)[0])
         self.upper = Claim(_QUANTITY, "<=", length, "the length of the first point", evidence)
         self.labels: NDArray[np.int64] | None = None
@@ -78,7 +82,7 @@ class Bracket:
             moved = Fraction(squared and math.isqrt(squared) + 1, self._scale)
         if (found := matrices.inverse(matrices.product(points, points))) is None:
             if not moved:
-                (self.lower, self.upper), self.labels = dependent_claims(), None
+                self._seek_dependency()
             return
         inverse, denominator = found[0], found[1] << 2 * dropped
         trace = inverse.trace()
@@ -90,10 +94,11 @@ class Bracket:
         most = trace + best * step + (couplings % step).sum()
         method = "Theorem 5.2 over every labelling"
         evidence = Record(kind="gram_inverse", inverse=inverse, shift=np.array([dropped]))
-        checkable = len(points) <= checker.MAX_LABELLED
-        self._offer_lower(
-            Fraction(denominator, most), method, evidence if checkable else None, moved
-        )
+        if len(points) <= checker.MAX_LABELLED:
+            self._offer_lower(Fraction(denominator, most), method, evidence, moved)
+        else:
+            too_long = f"{method}, of which there are too many for the checker"
+            self._offer_lower(Fraction(denominator, most), too_long, None, moved)
         weights = inverse @ labels
         self._offer_upper(
             Fraction(denominator, int(labels @ weights)), labels, method, weights, moved
@@ -104,8 +109,7 @@ class Bracket:
         left, singular, _ = matrices.svd(matrices.unit_floats(self._points))
         if singular[-1] <= matrices.RESOLUTION * singular[0]:
             self._offer_combination(left[:, -1])
-            if matrices.rank(self._points) < count:
-                (self.lower, self.upper), self.labels = dependent_claims(), None
+            self._seek_dependency()
             return
         inverse = (left * (singular[-1] / singular) ** 2) @ left.T
         self._offer_combination(inverse @ local_maximum(inverse, left[:, -4:], rng))
@@ -118,6 +122,11 @@ class Bracket:
             self._offer_scaling(matrices.rounded(roots, 2**40), "Lemma 5.3 on rescaled points")
         else:
             self._offer_scaling(np.ones(count, dtype=np.int64), "Lemma 5.3")
+
+    def _seek_dependency(self) -> None:
+        if (weights := matrices.dependency(self._points.T)) is not None:
+            claims = dependent_claims(Record(kind="combination", weights=weights))
+            (self.lower, self.upper), self.labels = claims, None
 
     def _offer_scaling(self, factors: Integers, method: str) -> None:
         """y' G^-1 y is at most |s|^2 over the least eigenvalue of diag(s) G diag(s)."""

@@ -9,6 +9,7 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from ...core.bounds import Bounds
+from ...core.evidence import TRIVIAL
 from ...core.point_set import PointSet
 from ...runtime.arguments import Seed, generator
 from ...runtime.budget import Budget
@@ -74,7 +75,7 @@ def shattering_margin(
     if not count:
         raise InputError("the margin is unbounded: give at least one point")
     if count > dimension:
-        return Bounds(*dependent_claims(), "exact")
+        return bounds_on(PointSet.of(points), *dependent_claims(TRIVIAL), "exact", None)
     remedy = "use fewer points or features"
     require_at_most("the number of points", count, matrices.MAX_SIDE, remedy)
     require_at_most("the number of coordinates", count * dimension, matrices.MAX_ENTRIES, remedy)

@@ -1,35 +1,12 @@
-"""The determinants of a few points, and the inequalities between their sizes.
-
-For columns a, b, c, d and a list X, always [acX][bdX] = [abX][cdX] + [adX][bcX]. Such a *relation*
-is *aligned* if its terms on the right have one sign, and then the left side is larger in size than
-each. Relation k gives the inequalities 2k and 2k + 1. A final polynomial is a positive combination
-of inequalities whose logarithms cancel, so that their relations are not all aligned.
-"""
+"""Variables for the signs of the determinants of a few points."""
 
 from __future__ import annotations
 
 import itertools
-import math
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ....core import exact
-from ....core.storage import Bools, Indices
-from ....runtime.budget import checkpoint
-
-_PROGRAMS, _MAX_IMAGES = 16, 2**12
-_PAIRS = (0, 2), (1, 3), (0, 1), (2, 3), (0, 3), (1, 2)
-
-
-class Polynomial(NamedTuple):
-    inequalities: list[int]
-    weights: list[int]
-
-
-def relation_count(columns: int, rank: int) -> int:
-    return 3 * math.comb(columns, rank + 2) * math.comb(rank + 2, 4)
+from ....core.storage import Indices
 
 
 def subsets(count: int, size: int) -> Indices:
@@ -38,101 +15,21 @@ def subsets(count: int, size: int) -> Indices:
 
 
 class Determinants:
-    """Variable v, from 1, says that the determinant on ``bases[v - 1]`` is positive.
-
-    `relations` has the rows (a, b, c, d, *X), and `factors` the literals of their six determinants.
-    """
+    """Variable v, from 1, says that the determinant on ``bases[v - 1]`` is positive."""
 
     def __init__(self, columns: int, rank: int) -> None:
-        self.bases = subsets(columns, rank)
-        self._variables = np.zeros(1 << columns, dtype=np.intp)
+        self.columns, self.rank, self.bases = columns, rank, subsets(columns, rank)
+        self._variables = np.zeros(1 << columns, dtype=np.int32)
         self._variables[(1 << self.bases).sum(axis=1)] = np.arange(len(self.bases)) + 1
-        # Each of the three ways to pair off four columns takes its turn on the left.
-        orders = [
-            [a, *turn, *(k for k in range(rank + 2) if k not in (a, b, c, d))]
-            for a, b, c, d in itertools.combinations(range(rank + 2), 4)
-            for turn in ((b, c, d), (c, b, d), (b, d, c))
-        ]
-        self.relations = subsets(columns, rank + 2)[:, orders].reshape(-1, rank + 2)
-        self.factors = np.column_stack(
-            [self.positive(self.relations[:, [*pair, *range(4, rank + 2)]]) for pair in _PAIRS]
-        )
-        # For each inequality, the two determinants on its larger side and the two on its smaller.
-        self._ratios = abs(self.factors[:, [0, 1, 2, 3, 0, 1, 4, 5]]).reshape(-1, 4)
-        keys = self._keys(self._ratios)
-        self._order = np.argsort(keys)
-        self._sorted_keys = keys[self._order]
 
     def positive(self, columns: Indices) -> Indices:
         """For each list of columns, the literal which says that their determinant is positive."""
-        swaps = sum(left > right for left, right in itertools.combinations(columns.T, 2))
-        return np.asarray(self._variables[(1 << columns).sum(axis=1)] * (1 - swaps % 2 * 2))
+        places = np.moveaxis(columns, -1, 0)
+        swaps = sum(left > right for left, right in itertools.combinations(places, 2))
+        return np.asarray(self._variables[(1 << columns).sum(axis=-1)] * (1 - swaps % 2 * 2))
 
-    def _keys(self, ratios: Indices) -> Indices:
-        a, b, c, d = ratios.T
-        size = len(self.bases) + 1
-        return np.asarray((np.minimum(a, b) * size + np.maximum(a, b)) * size + np.minimum(c, d))
-
-    def _inequalities(self, ratios: Indices) -> Indices:
-        return self._order[np.searchsorted(self._sorted_keys, self._keys(ratios))]
-
-    def holding(self, model: list[int]) -> Bools:
-        """Which inequalities hold, given the true literals. Other variables count as true."""
-        negative = np.isin(-np.arange(len(self.bases) + 1), model)
-        signs = negative[abs(self.factors[:, 2:])] ^ (self.factors[:, 2:] < 0)
-        return np.repeat(~np.logical_xor.reduce(signs, axis=1), 2)
-
-    def opposed(self, holding: Bools, most: int) -> list[Polynomial]:
-        """Pairs of opposite inequalities that both hold. With none, the signs are a chirotope."""
-        broken = np.flatnonzero(holding.reshape(-1, 6).all(axis=1))[:most]
-        chosen = (6 * broken[:, None] + np.arange(6)).ravel()
-        pairs = np.column_stack([chosen, self._inequalities(self._ratios[chosen, ::-1])])
-        return [Polynomial(pair, [1, 1]) for pair in pairs.tolist() if pair[0] < pair[1]]
-
-    def final_polynomial(self, holding: Bools, rng: np.random.Generator) -> Polynomial | None:
-        """One on few of the inequalities that hold, by linear programs with random costs."""
-        from scipy.optimize import linprog
-        from scipy.sparse import csc_array, vstack
-
-        chosen = np.flatnonzero(holding)
-        places = self._ratios[chosen].ravel() - 1, np.arange(len(chosen)).repeat(4)
-        exponents = csc_array((np.tile([1, 1, -1, -1], len(chosen)), places))
-        equations = vstack([exponents, csc_array(np.ones((1, len(chosen))))])
-        totals = np.append(np.zeros(exponents.shape[0]), 1)
-        supports = []
-        for _ in range(_PROGRAMS):
-            checkpoint()
-            solved = linprog(
-                rng.random(len(chosen)), A_eq=equations, b_eq=totals, method="highs-ds"
-            )
-            if not solved.success:
-                return None
-            supports.append(np.flatnonzero(solved.x > 1e-9))
-        support = min(supports, key=len)
-        weights = _positive_dependency(exponents[:, support].toarray())
-        return Polynomial(chosen[support].tolist(), weights) if weights else None
-
-    def moved(self, permutation: Indices) -> Indices:
-        """Where each inequality goes when the columns are permuted."""
-        images = np.append(0, abs(self.positive(permutation[self.bases])))
-        return self._inequalities(images[self._ratios])
-
-
-def _positive_dependency(matrix: NDArray[np.int64]) -> list[int]:
-    """Positive integers with which the columns add up to zero exactly, or an empty list."""
-    kernel, size = exact.to_flint(matrix).nullspace()
-    weights = [int(kernel[k, 0]) for k in range(matrix.shape[1])]
-    if size != 1 or min(x * weights[0] for x in weights) <= 0:
-        return []
-    common = math.gcd(*weights)
-    return [abs(x) // common for x in weights]
-
-
-def orbit(polynomial: Polynomial, moves: list[Indices]) -> list[Polynomial]:
-    """Its images under the group that these permutations of the inequalities generate."""
-    images, seen = [polynomial.inequalities], {frozenset(polynomial.inequalities)}
-    for image in (move[each].tolist() for each in images for move in moves):
-        if len(images) < _MAX_IMAGES and (key := frozenset(image)) not in seen:
-            seen.add(key)
-            images.append(image)
-    return [Polynomial(image, polynomial.weights) for image in images]
+    def images(self, literals: Indices, symmetries: Indices) -> Indices:
+        """A row of literals for each symmetry. That takes column j to k as k + 1, or as -k - 1."""
+        moved = symmetries[:, self.bases[abs(literals) - 1]]
+        signs = np.sign(moved).prod(axis=-1) * np.sign(literals)
+        return np.asarray(self.positive(abs(moved) - 1) * signs)

@@ -4,108 +4,130 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterable
 
 import numpy as np
 
 from ....core import exact
 from ....core.record import Record
 from ....core.storage import Indices
+from ....runtime.budget import checkpoint
 from ..windows import Window
-from .determinants import Determinants, Polynomial, subsets
+from . import symmetries
+from .circuits import add_circuits, find_circuits
+from .determinants import Determinants
+from .polynomials import Inequalities, Polynomial, orbit, relation_count
 
 _EVEN_SIGNS = np.array([x for x in itertools.product((1, -1), repeat=4) if math.prod(x) == 1])
+# With more relations than this, a final polynomial is slow to find and excludes little.
+_MAX_RELATIONS = 2**12
+_MAX_SYMMETRIES = 512
+# Clauses are named in the order of the checker: circuits from 1, and the others from here.
+_FIRST_RELATION, _FIRST_POLYNOMIAL = 2**26, 2**27
 
 
 class Formula:
-    """What the points of a window satisfy, if they embed it in `rank` dimensions.
+    """What the points of a window satisfy if they embed it in `rank` dimensions, and its solver.
 
     It starts with the circuits. A relation gets its variable when a final polynomial needs it.
     """
 
-    def __init__(self, window: Window, rank: int) -> None:
-        self.window, self.rank = window, rank
-        self.determinants = Determinants(len(window.columns), rank)
-        self._circuits, literals = self._find_circuits()
-        both = np.stack([literals, -literals], axis=1).reshape(-1, rank + 1)
-        self.clauses: list[list[int]] = [[1], *both.tolist()]
-        # The variable of each relation, and the positions of the clauses that were added.
-        self._variables: dict[int, int] = {}
-        self._definitions: dict[int, int] = {}
-        self._polynomials: dict[int, Polynomial] = {}
+    def __init__(self, window: Window, rank: int, rng: np.random.Generator) -> None:
+        from .solver import Solver
 
-    def _find_circuits(self) -> tuple[Indices, Indices]:
-        """(row, *columns) for each pattern on rank + 1 columns, and the literals of its clause."""
-        size, signs = self.rank + 1, self.window.signs
-        sets = subsets(signs.shape[1], size)
-        patterns = signs[:, sets]
-        codes = (patterns != patterns[:, :, :1]) @ (1 << np.arange(size))
-        rows, chosen = np.nonzero(patterns.all(axis=2))
-        first = np.unique(chosen << size | codes[rows, chosen], return_index=True)[1]
-        rows, chosen = rows[first], chosen[first]
-        minors = [
-            self.determinants.positive(np.delete(sets, k, 1)) * (-1) ** k for k in range(size)
-        ]
-        literals = np.column_stack(minors)[chosen] * patterns[rows, chosen]
-        return np.column_stack([rows, sets[chosen]]), literals
+        self.window, self.rank, self._rng = window, rank, rng
+        columns = len(window.columns)
+        self.determinants = Determinants(columns, rank)
+        self._circuits, literals = find_circuits(window.signs, self.determinants)
+        self._generators = symmetries.generators(window.signs)
+        self._symmetries = symmetries.elements(self._generators, _MAX_SYMMETRIES)
+        self._inequalities, variables = None, len(self.determinants.bases)
+        if (relations := relation_count(columns, rank)) <= _MAX_RELATIONS:
+            self._inequalities, variables = Inequalities(self.determinants), variables + relations
+        self.solver = Solver(self.determinants, variables, self._cube(), rng)
+        add_circuits(self.solver, self._circuits, literals)
+        self._variables: dict[int, int] = {}  # of each relation
+        self._polynomials: list[Polynomial] = []
 
-    def add(self, polynomial: Polynomial) -> None:
-        relations = {inequality // 2 for inequality in polynomial.inequalities}
-        for relation in relations - self._variables.keys():
-            variable = len(self.determinants.bases) + len(self._variables) + 1
-            self._variables[relation], self._definitions[relation] = variable, len(self.clauses)
-            literals = _EVEN_SIGNS * self.determinants.factors[relation, 2:]
-            self.clauses += ([variable, *each] for each in literals.tolist())
-        self._polynomials[len(self.clauses)] = polynomial
-        self.clauses.append([-self._variables[relation] for relation in relations])
+    def _cube(self) -> Indices:
+        """The determinants on the few columns that show the most patterns.
 
-    def evidence(
-        self, clauses: list[list[int]], hints: dict[int, list[int]], transposed: bool
-    ) -> Record:
-        """A refutation with only what it uses. `clauses` are those here, and then the lemmas."""
-        used = set(hints).union(*hints.values())
-        mentioned = {abs(literal) for position in used for literal in clauses[position]}
-        circuits = [k for k in range(len(self._circuits)) if used & {2 * k + 1, 2 * k + 2}]
-        relations = [k for k, variable in self._variables.items() if variable in mentioned]
-        polynomials = [position for position in self._polynomials if position in used]
-        kept = [0, *(2 * k + side for k in circuits for side in (1, 2))]
-        kept += (self._definitions[k] + step for k in relations for step in range(len(_EVEN_SIGNS)))
-        number = dict(zip([*kept, *polynomials, *hints], itertools.count(1)))
-        variables = [
-            *range(1, len(self.determinants.bases) + 1),
-            *map(self._variables.get, relations),
-        ]
-        renamed = {
-            sign * old: sign * new
-            for new, old in enumerate(variables, 1)
-            if old
-            for sign in (1, -1)
-        }
+        Refuting their signs in turn pays only through the images of each lemma.
+        """
+        sets, counts = np.unique((1 << self._circuits[:, 1:]).sum(axis=1), return_counts=True)
+        bases = (1 << self.determinants.bases).sum(axis=1)
+        first = chosen = sets[counts.argmax()] if len(sets) else bases[0]
+        if len(self._symmetries) > 1:
+            wider = chosen | 1 << np.arange(self.determinants.columns)
+            chosen = max(wider, key=lambda each: counts[sets & ~each == 0].sum())
+        inside = np.flatnonzero(bases & ~chosen == 0)
+        inside = inside[np.argsort(bases[inside] & ~first != 0, kind="stable")]
+        return inside[: None if len(self._symmetries) > 1 else 1] + 1
 
-        def inequality(index: int) -> int:
-            return renamed[self._variables[index // 2]] * (-1 if index % 2 else 1)
+    def run(self) -> bool | None:
+        """A step of the solver. Each cube that it refutes is refuted under every symmetry, too."""
+        outcome = self.solver.run()
+        for name, literals in self.solver.refuted_cubes() if outcome is not False else ():
+            images = self.determinants.images(literals, self._symmetries)
+            hints = np.column_stack([-1 - np.arange(len(images)), np.full(len(images), name)])
+            # A reflection negates every determinant.
+            images, hints = np.vstack([images[1:], -images]), np.vstack([hints[1:], hints])
+            self.solver.add(images, self.solver.name_lemmas(images, hints))
+        return outcome
 
-        rows, columns = self.window.rows, self.window.columns
-        chosen = self._circuits[circuits]
-        return Record(
-            kind="oriented_matroid",
-            transposed=transposed,
-            rank=self.rank,
-            bases=columns[self.determinants.bases].ravel(),
-            circuits=np.column_stack([rows[chosen[:, 0]], columns[chosen[:, 1:]]]).ravel(),
-            relations=columns[self.determinants.relations[relations]].ravel(),
-            polynomials=_joined(
-                (map(inequality, each.inequalities), each.weights)
-                for each in map(self._polynomials.__getitem__, polynomials)
-            ),
-            lemmas=_joined(
-                (map(renamed.__getitem__, clauses[lemma]), map(number.__getitem__, reasons))
-                for lemma, reasons in hints.items()
-            ),
+    def exclude_model(self) -> bool:
+        """Add a final polynomial for the model, with its images. False if there is none."""
+        if (inequalities := self._inequalities) is None:
+            return False
+        holding = inequalities.holding(self.solver.negative())
+        if (final := inequalities.final_polynomial(holding, self._rng)) is None:
+            return False
+        for each in orbit(final, [inequalities.moved(abs(x) - 1) for x in self._generators]):
+            relations = {inequality // 2 for inequality in each.inequalities}
+            for relation in relations - self._variables.keys():
+                name = _FIRST_RELATION + len(_EVEN_SIGNS) * len(self._variables)
+                variable = len(self.determinants.bases) + len(self._variables) + 1
+                self._variables[relation] = variable
+                literals = _EVEN_SIGNS * inequalities.factors[relation, 2:]
+                names = name + np.arange(len(literals))
+                self.solver.add(np.insert(literals, 0, variable, axis=1), names)
+            clause = np.array([[-self._variables[relation] for relation in relations]])
+            self.solver.add(clause, _FIRST_POLYNOMIAL + len(self._polynomials))
+            self._polynomials.append(each)
+        return True
+
+    def evidence(self) -> Record:
+        """The solver's refutation, with only the clauses that it uses."""
+        lemmas, names = self.solver.refutation()
+        is_hint = (np.cumsum(lemmas == 0, dtype=np.int32) % 2 == 0) & (lemmas != 0)
+        is_hint &= (lemmas > 0) | (lemmas < -_MAX_SYMMETRIES)
+        used, places = np.unique(lemmas[is_hint], return_inverse=True)
+        checkpoint()
+        exchanges, circuits, _, polynomials, _ = np.split(
+            used, np.searchsorted(used, [0, _FIRST_RELATION, _FIRST_POLYNOMIAL, names[0]])
         )
+        circuits = np.unique((circuits - 1) // 2)
+        definitions = _FIRST_RELATION + np.arange(len(_EVEN_SIGNS) * len(self._variables))
+        both = (2 * circuits[:, None] + [1, 2]).ravel()
+        listed = np.concatenate([exchanges, both, definitions, polynomials, names])
+        lemmas[is_hint] = (np.searchsorted(listed, used) + 1)[places]
+        relations = self._inequalities.relations if self._inequalities else np.zeros(0, np.intp)
+        arrays = {
+            "rows": self.window.rows,
+            "columns": self.window.columns,
+            "symmetries": self._symmetries,
+            "exchanges": self.solver.exchanges(exchanges),
+            "circuits": self._circuits[circuits],
+            "relations": relations[[*self._variables]],
+            "polynomials": self._written(polynomials - _FIRST_POLYNOMIAL),
+            "lemmas": lemmas,
+        }
+        flat = {name: exact.narrow(array.ravel()) for name, array in arrays.items()}
+        return Record(kind="oriented_matroid", transposed=False, rank=self.rank, **flat)
 
-
-def _joined(pairs: Iterable[tuple[Iterable[int], Iterable[int]]]) -> exact.Integers:
-    """Pairs of lists in one array, with a 0 after each list."""
-    flat = [x for first, second in pairs for x in (*first, 0, *second, 0)]
-    return exact.narrow(np.array(flat, dtype=object))
+    def _written(self, chosen: Indices) -> exact.Integers:
+        """The inequalities and the weights of these polynomials, with a 0 after each list."""
+        flat = []
+        for inequalities, weights in map(self._polynomials.__getitem__, chosen):
+            flat += [self._variables[k // 2] * (-1) ** k for k in inequalities]
+            flat += [0, *weights, 0]
+        return np.array(flat, dtype=object)
