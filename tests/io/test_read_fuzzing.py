@@ -26,6 +26,7 @@ MATRICES = [
     ("sets", b"A = {1, 2}\nB = {2, 3, 4}\n"),
     ("sets", b",0,1\n0,4,5\n1,5,6\n"),
     ("sets", b'id,items\n1,"a,b"\n2,"[b,c]"\n'),
+    ("sets", b'items\n"(1, 2)"\n()\n[3]\nset()\n'),
     ("sets", b"1. 4 5\n2. 4 6 7\n"),
     ("table", b"ant 101\nbee 011\ncat 110\n"),
     ("edges", b"% bip\n1 -- 2\n2 -- 3\n"),

@@ -177,6 +177,8 @@ def test_multilabel(read_data):
         read_data("3 9 4\n0,2 1:1\n2 8:1\n", format="multilabel")
     with pytest.raises(el.InputError, match="multilabel"):
         read_data(file.getvalue(), reader=el.read_points)
+    with pytest.raises(el.InputError, match="no data"):
+        read_data("\u2028# only a comment", format="multilabel")
 
 
 def test_matlab(read_data, monkeypatch):

@@ -99,6 +99,41 @@ def test_the_number_of_a_set_is_no_point(read, text):
     assert (bits(C), C.row_labels, C.column_labels) == ("1110 / 1001", (1, 2), (4, 5, 6, 7))
 
 
+@pytest.mark.parametrize("kind", [list, set, tuple])
+@pytest.mark.parametrize("points", [(4, 5, 6), ("a", "b", "c")])
+@pytest.mark.parametrize(("header", "index"), [(True, True), (True, False), (False, False)])
+def test_a_column_of_lists_most_of_which_are_short(read, kind, points, header, index):
+    sets = [kind(each) for each in (points[:2], (), points[2:], points[:1])]
+    C = read(pd.DataFrame({"items": sets}).to_csv(header=header, index=index), format="sets")
+    assert (bits(C), C.column_labels) == ("110 / 000 / 001 / 100", points)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [('[3]\n[]\n"[1, 2]"\n', "001 / 000 / 110"), ('set()\n"{1, 2}"\n{3}\n', "000 / 110 / 001")],
+)
+def test_a_list_is_no_line_of_sizes(read, text, expected):
+    assert bits(read(text, format="sets")) == expected
+
+
+def test_a_column_of_lists_without_a_comma(read):
+    C = read(",items\n0,[4]\n1,[]\n2,[6]\n", format="sets")
+    assert (bits(C), C.column_labels) == ("10 / 00 / 01", (4, 6))
+
+
+def test_lists_beside_an_index_without_a_header_are_refused(read):
+    with pytest.raises(el.InputError, match=r"line 1.*one point or several"):
+        read('0,"[4, 5]"\n1,[]\n2,[6]\n', format="sets")
+
+
+@pytest.mark.parametrize("end", ["", ";", ";;\n", ",\n;\n"])
+@pytest.mark.parametrize("text", ["{4, 5}\n{}\n{6}\n", "{4, 5};\n{};\n{6};\n"])
+def test_empty_rows_below_braces(read, text, end):
+    for options in ({}, {"format": "sets"}):
+        C = read(text + end, **options)
+        assert (bits(C), C.column_labels) == ("110 / 000 / 001", (4, 5, 6))
+
+
 def test_braces_and_names_tell_sets(read):
     assert read("".join(f"{set(row)}\n" for row in FANO)) == el.ConceptClass.from_sets(FANO)
     assert bits(read("a: 2 3 4\nb: 3 4 5\n")) == "1110 / 0111"

@@ -253,3 +253,16 @@ def test_what_is_no_file(tmp_path):
     for path in (tmp_path, tmp_path / "absent.csv", 3):
         with pytest.raises(el.InputError):
             el.read(path)
+
+
+@pytest.mark.parametrize("blank", ["\t", "\x0c", " |"])
+@pytest.mark.parametrize("place", [2, 3, 4])
+def test_a_blank_line_among_crosses(read, blank, place):
+    rows = ["|a|b|", "|-|-|", "|X| |", "| |X|"]
+    C = read("\n".join([*rows[:place], blank, *rows[place:]]))
+    assert (C.to_numpy().tolist(), C.column_labels) == ([[1, 0], [0, 1]], ("a", "b"))
+
+
+@pytest.mark.parametrize("end", [";", ",,\n"])
+def test_an_empty_row_below_brackets(read, end):
+    assert read(f"{np.array(MATRIX)!r}\n{end}").to_numpy().tolist() == MATRIX

@@ -28,9 +28,10 @@ _SIZES = re.compile(r"\s*(\d{1,30})\s+\d+\s+(\d{1,30})\s*", re.ASCII)
 
 def _lines(source: Source) -> Lines:
     lines = numeric_lines(source.lines)[0]
+    lines = lines.edited(rb"#.*", b"") if b"#" in lines.text else lines
     if not lines.filled():
         raise InputError(NO_DATA)
-    return lines.edited(rb"#.*", b"") if b"#" in lines.text else lines
+    return lines
 
 
 def read_libsvm(

@@ -13,16 +13,17 @@ from .titles import check_titles
 _PREFIX = r"\s*(?:\w+\s*:?=\s*)?(?:[\w.]+\((?:\w+,\s*)?(?=\[))?"
 _OPENS = re.compile(_PREFIX + r"(?=[\[{(])")
 _CLOSES = re.compile(r"[\]})][,;]*\s*$")
-_SUFFIX = re.compile(r"(?:,\s*(?:shape=\([\d, ]*\)|dtype=[\w.']+))*\)[\s;]*$")
+_SUFFIX = re.compile(r"(?:,\s*(?:shape=\([\d, ]*\)|dtype=[\w.']+))*\)[\s,;]*$")
 _PIECE = re.compile(r"[\[\]{}()]|[^\[\]{}()]+")
 _CELL = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,|]+)""")
 _PYTHON_SET = re.compile(r"\b(?:frozen)?set\((?:\{([^{}]*)\})?\)")
 _EMPTY_CELL = re.compile(r"(?:^|,)\s*,")
+_BETWEEN = ",; \t\n"
 
 
 def bracketed(lines: Sequence[Line]) -> list[Row] | None:
     """The rows inside the brackets, below any title; or None if the lines are not in brackets."""
-    if not lines or not _CLOSES.search(lines[-1].text[-200:]):
+    if not _CLOSES.search(last_text(lines)[-200:]):
         return None
     lines = [Line(number, _PYTHON_SET.sub(r"{\1}", text)) for number, text in lines]
     start = next((i for i, line in enumerate(lines) if _opens(line.text)), None)
@@ -40,6 +41,11 @@ def bracketed(lines: Sequence[Line]) -> list[Row] | None:
         check_paired(*line)
     check_titles(cut(lines[:start], SPACE), usual_width(rows))
     return rows
+
+
+def last_text(lines: Sequence[Line]) -> str:
+    """The last line that is not an empty row of a spreadsheet."""
+    return next((line.text for line in reversed(lines) if line.text.strip(_BETWEEN)), "")
 
 
 def check_paired(line: int, text: str) -> None:
@@ -92,7 +98,7 @@ def _rows(text: str, numbers: list[int]) -> list[Row]:
 
 def _check_blank(text: str, line: int) -> None:
     _check_complete(text, line)
-    if stray := text.strip(",; \t\n"):
+    if stray := text.strip(_BETWEEN):
         raise fault(line, f"{shown(stray)} is outside the rows; remove it")
 
 

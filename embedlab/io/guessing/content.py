@@ -16,7 +16,7 @@ from ..formats.values import BINARIZE
 from ..lines import Lines, fault, shown, warn
 from ..tokens import is_entry, is_number, is_value, whole
 from . import edges, foreign, qrels, table
-from .brackets import bracketed
+from .brackets import bracketed, last_text
 from .graph_notes import has_attributes
 from .names import are_numbered
 from .set_names import without_assignments, without_labels
@@ -127,7 +127,7 @@ def guessed_format(text: Text, any_value: bool) -> str:
                 None,
                 f"this is read as a table, but may list edges; pass {_choices(['table', 'edges'])}",
             )
-    elif assigned or _written_as_sets(recent, lines[-1].text):
+    elif assigned or _written_as_sets(recent, last_text(lines)):
         fitting = ["sets"]
     elif source.suffix == ".graph" and re.fullmatch(r"\s*\d+\s+\d+(\s+[01]+.*)?\s*", lines[0].text):
         fitting = ["metis"]

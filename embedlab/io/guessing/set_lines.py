@@ -15,7 +15,8 @@ from .titles import header_or_data
 def has_size_line(rows: list[Row], set_size: int | None) -> bool:
     """Whether the first line counts the sets and points, as in ``27 117``, and is not a set."""
     first, *rest = rows
-    if len(first.cells) > 3 or len(rest) < 2:
+    is_bracketed = first.text.lstrip('"').startswith(("[", "{", "("))
+    if is_bracketed or not 0 < len(first.cells) <= 3 or len(rest) < 2:
         return False
     stated = [whole(cell) or 0 for cell in first.cells]
     points = {whole(cell) or 0 for cell in set(chain.from_iterable(row.cells for row in rest))} or {

@@ -80,7 +80,7 @@ def check_first_cells(rows: list[Row], leading: str | None) -> None:
             "each line starts with ids or a cost, and then a count, as in IBM's Quest files and "
             "the OR-Library; keep only one number before the points",
         )
-    if leading is not None or len(rows) < 2:
+    if leading is not None or len(rows) < 2 or not all(row.cells for row in rows):
         return
     firsts = [row.cells[0] for row in rows]
     if counts_the_rest(0):

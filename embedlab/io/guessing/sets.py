@@ -28,6 +28,12 @@ from .set_names import (
 from .text import NETWORKX_HEAD, Grid, Text, sample, usual_width
 from .words import are_names, is_counting
 
+# A list of one point or none has no comma, and so a CSV file does not quote it.
+_SHORT_LIST = re.compile(r"\[[^,]*\]|\{[^,]*\}|(?:set)?\(\)")
+_LIST = re.compile(r'(?:set)?[\[{(][^"]*[\]})]')
+_QUOTED_LIST = re.compile(f'"{_LIST.pattern}"')
+_TUPLE = re.compile(r"^(?:set)?\(([^()]*)\)$")
+
 
 def set_layout(
     text: Text, *, set_size: int | None = None, names: bool = False, leading: str | None = None
@@ -36,7 +42,8 @@ def set_layout(
         set_size = arguments.whole_number("set_size", set_size, minimum=1)
     led = None if leading == "none" else leading
     lines, labels = without_assignments(text.lines)
-    if text.separator is None and (enclosed := bracketed(lines)):
+    in_cells = not names and any(_QUOTED_LIST.fullmatch(line.text) for line in lines[-100:])
+    if text.separator is None and not in_cells and (enclosed := bracketed(lines)):
         if led and not all(row.cells for row in enclosed):
             raise InputError(f'an empty set has no {led}; leave out leading="{led}"')
         numbered = not names and are_numbered(enclosed, slice(bool(led), None))
@@ -77,7 +84,7 @@ def _bare_sets(
     is_led = leading == "count" or (leading == "label" and not indexed)
     if not names:
         check_paired(rows[-1].number, rows[-1].text)
-        rows = rows if is_led else _unpacked(rows)
+        rows = rows if is_led else _unpacked(rows, header is None and not indexed)
     numbered = not names and are_numbered(rows, slice(is_led, None))
     if not indexed and header is not False:
         check_not_weighted_sets(rows)
@@ -133,13 +140,17 @@ def adjacency_layout(text: Text, *, names: bool = False) -> tuple[list[Row], Nam
     return rows, naming(text, names or bool(NETWORKX_HEAD.match(text.lines.text)), numbered)
 
 
-def _unpacked(rows: list[Row]) -> list[Row]:
+def _unpacked(rows: list[Row], may_have_header: bool) -> list[Row]:
     """The points of sets that each fill one cell, as a data frame's column of lists does."""
     recent = [row.cells for row in sample(rows)]
     packed = [
         cells for cells in recent if cells and "," in cells[-1] and "," not in "".join(cells[:-1])
     ]
-    if max(map(len, recent)) > 2 or 2 * len(packed) < len(recent):
+    short = sum(bool(cells and _SHORT_LIST.fullmatch(cells[-1])) for cells in recent)
+    widest = max(map(len, recent))
+    if widest > 2 or 2 * (len(packed) + short) < len(recent):
+        return rows
+    if not packed and (widest > 1 or short < len(recent)):
         return rows
     if row := next((row for row in rows if len(row.cells) > 1), None):
         raise fault(
@@ -147,8 +158,14 @@ def _unpacked(rows: list[Row]) -> list[Row]:
             f"{shown(packed[0][-1])} may be one point or several; write each line as "
             "'name: a, b, c', or pass names=True if it is one",
         )
-    lists = ([point.strip("[]{} '") for point in "".join(row.cells).split(",")] for row in rows)
-    return [row._replace(cells=points) for row, points in zip(rows, lists, strict=True)]
+    if may_have_header:
+        is_list = [bool(_LIST.fullmatch("".join(row.cells))) for row in rows]
+        if any(is_list) and all(is_list[(start := is_list.index(True)) :]):
+            titles.check_titles(rows[:start], 2)
+            rows = rows[start:]
+    texts = (_TUPLE.sub(r"\1", "".join(row.cells)) for row in rows)
+    lists = ([point.strip("[]{} '") for point in text.split(",")] for text in texts)
+    return _filled([row._replace(cells=points) for row, points in zip(rows, lists, strict=True)])
 
 
 def _below_titles(

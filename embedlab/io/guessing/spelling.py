@@ -115,6 +115,7 @@ def with_gaps(text: Text, grid: Grid, entries: EntryCells) -> Grid:
     has_header = not entries.are_all([cell for cell in first.cells if cell][1:])
     if has_header or text.header or grid.separator == "|":
         trim(rows)
+        rows = [row for row in rows if row.cells]
     start = next((k for k, row in enumerate(rows) if entries.is_row(row)), 0)
     while start and not any(rows[start - 1].cells):
         start -= 1
