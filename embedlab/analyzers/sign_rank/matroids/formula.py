@@ -38,11 +38,12 @@ class Formula:
         columns = len(window.columns)
         self.determinants = Determinants(columns, rank)
         self._circuits, literals = find_circuits(window.signs, self.determinants)
-        self._generators = symmetries.generators(window.signs)
-        self._symmetries = symmetries.elements(self._generators, _MAX_SYMMETRIES)
+        generators = symmetries.generators(window.signs)
+        self._symmetries = symmetries.elements(generators, _MAX_SYMMETRIES)
         self._inequalities, variables = None, len(self.determinants.bases)
         if (relations := relation_count(columns, rank)) <= _MAX_RELATIONS:
             self._inequalities, variables = Inequalities(self.determinants), variables + relations
+            self._moves = [self._inequalities.moved(abs(each) - 1) for each in generators]
         self.solver = Solver(self.determinants, variables, self._cube(), rng)
         add_circuits(self.solver, self._circuits, literals)
         self._variables: dict[int, int] = {}  # of each relation
@@ -81,7 +82,7 @@ class Formula:
         holding = inequalities.holding(self.solver.negative())
         if (final := inequalities.final_polynomial(holding, self._rng)) is None:
             return False
-        for each in orbit(final, [inequalities.moved(abs(x) - 1) for x in self._generators]):
+        for each in orbit(final, self._moves):
             relations = {inequality // 2 for inequality in each.inequalities}
             for relation in relations - self._variables.keys():
                 name = _FIRST_RELATION + len(_EVEN_SIGNS) * len(self._variables)

@@ -54,7 +54,7 @@ class Solver:
         self._counts[[kernels.END, kernels.NEXT_NAME]] = kernels.SLOT * size, kernels.FIRST_LEMMA
         self._counts[kernels.RANDOM] = rng.integers(1, 2**31 - 1)
         self._proof: list[NDArray[np.int64]] = []
-        self.proof_size = self.conflicts = 0
+        self.proof_size = 0
 
     @property
     def size(self) -> int:
@@ -104,7 +104,6 @@ class Solver:
         s.activity[:] /= s.activity[0]
         outcome = kernels.search(s, _STEP_CONFLICTS)
         self._record(s.proof[: s.counts[kernels.WRITTEN]].copy())
-        self.conflicts += int(s.counts[kernels.CONFLICTS])
         return None if outcome == kernels.PAUSED else outcome == kernels.SATISFIED
 
     def negative(self) -> Bools:
@@ -143,8 +142,7 @@ def _coded(literals: Indices) -> Indices:
 
 def _tables(determinants: Determinants) -> tuple[Indices, NDArray[np.int32], NDArray[np.int32]]:
     """The sets X of all but two columns of a basis, and `State.literals` and `State.places`."""
-    n, bases = determinants.columns, determinants.bases
-    rank = bases.shape[1]
+    n, rank, bases = determinants.columns, determinants.rank, determinants.bases
     others = subsets(n, rank - 2)
     keys = (1 << others).sum(axis=1)
     order, pairs = np.argsort(keys), list(itertools.combinations(range(rank), 2))
